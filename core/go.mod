@@ -1,0 +1,10 @@
+module oslens.invalid/oslens.git/core
+
+go 1.26.0
+
+require (
+	github.com/stretchr/testify v1.12.1
+	go.uber.org/goleak v1.3.0
+	go.uber.org/mock v0.6.0
+	pgregory.net/rapid v1.3.0
+)

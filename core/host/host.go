@@ -1,0 +1,24 @@
+// Package host holds the models of a machine and the narrow ports that read it.
+//
+// Ports return text as the machine has it; results escape it. A figure that
+// could not be read is a nil pointer, never 0.
+package host
+
+import "errors"
+
+// Machine gathers the ports that the built-in toolsets read. Replace a field to
+// swap one source.
+type Machine struct {
+	// Memory, processes and CPU.
+
+	// File systems, disks, files and logs.
+
+	// The system, its cgroups and its network.
+}
+
+// Errors that ports wrap. Lack of privilege is fs.ErrPermission, and something
+// that a platform cannot provide is errors.ErrUnsupported.
+var (
+	// ErrNoProcess means that the process has exited or never existed.
+	ErrNoProcess = errors.New("no such process")
+)

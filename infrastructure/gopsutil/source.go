@@ -1,0 +1,24 @@
+// Package gopsutil reads a machine through shirou/gopsutil: the source for
+// macOS and Windows, and an alternative on Linux.
+package gopsutil
+
+import (
+	"oslens.invalid/oslens.git/core/host"
+)
+
+type source struct{}
+
+// New returns the ports that read this machine. What the platform cannot
+// provide fails with errors.ErrUnsupported.
+func New() host.Machine {
+	s := &source{}
+	var machine host.Machine
+	_ = s
+	// Memory, processes and CPU.
+
+	// File systems, disks and the kernel log.
+
+	// The system, its cgroups and its network.
+
+	return machine
+}

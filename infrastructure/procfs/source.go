@@ -1,0 +1,28 @@
+// Package procfs reads a Linux machine from its /proc and /sys trees, or from
+// copies of them. Files are named after the kernel file that they read.
+package procfs
+
+import (
+	"oslens.invalid/oslens.git/core/host"
+)
+
+// source implements the ports of package host. It holds no readings: every
+// call asks the kernel.
+type source struct {
+	procRoot, sysRoot string
+}
+
+// New returns the ports that read the trees at procRoot and sysRoot, usually
+// "/proc" and "/sys". It opens nothing until a port is called.
+func New(procRoot, sysRoot string) host.Machine {
+	s := &source{procRoot: procRoot, sysRoot: sysRoot}
+	var machine host.Machine
+	_ = s
+	// Memory, processes and CPU.
+
+	// File systems, disks and the kernel log.
+
+	// The system, its cgroups and its network.
+
+	return machine
+}
