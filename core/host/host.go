@@ -12,6 +12,13 @@ type Machine struct {
 	// Memory, processes and CPU.
 
 	// File systems, disks, files and logs.
+	FileSystems FileSystemSource
+	Disks       DiskSource
+	KernelLog   KernelLogSource
+	Scans       ScanSource
+	Metadata    MetadataSource
+	Contents    ContentSource
+	Siblings    SiblingSource
 
 	// The system, its cgroups and its network.
 }
