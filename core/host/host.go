@@ -10,6 +10,12 @@ import "errors"
 // swap one source.
 type Machine struct {
 	// Memory, processes and CPU.
+	Memory      MemorySource
+	Mappings    MappingSource
+	CPU         CPUSource
+	Processes   ProcessSource
+	Commands    CommandSource
+	Descriptors DescriptorSource
 
 	// File systems, disks, files and logs.
 	FileSystems FileSystemSource

@@ -1,0 +1,59 @@
+package host
+
+import "context"
+
+//go:generate go run go.uber.org/mock/mockgen@v0.6.0 -source=memory.go -destination=hostmock/memory.go -package=hostmock
+
+// MemorySource reads the machine's memory.
+type MemorySource interface {
+	// Memory fails only if the total is unknown.
+	Memory(ctx context.Context) (Memory, error)
+}
+
+// Memory is the machine's RAM and swap. AvailableBytes never exceeds TotalBytes.
+type Memory struct {
+	TotalBytes, AvailableBytes, FreeBytes uint64
+	// AvailableEstimated is set when the system gave no usable figure for AvailableBytes.
+	AvailableEstimated bool
+	// CachedBytes includes reclaimable slab, as free(1) counts it.
+	CachedBytes, BuffersBytes *uint64
+	Swap                      *Swap
+	// Meminfo is /proc/meminfo as text, by key; nil on other platforms.
+	Meminfo map[string]string
+	// Source names the reader: "procfs" or "gopsutil".
+	Source string
+}
+
+// UsedBytes is what cannot be given to a new program without swapping.
+func (m Memory) UsedBytes() uint64 { return m.TotalBytes - m.AvailableBytes }
+
+// Swap is all swap space together. FreeBytes never exceeds TotalBytes.
+type Swap struct {
+	TotalBytes, FreeBytes uint64
+	// InBytes and OutBytes count from boot.
+	InBytes, OutBytes *uint64
+}
+
+// MappingSource reads where one process's memory is.
+type MappingSource interface {
+	// Mappings fails with [ErrNoProcess], fs.ErrPermission or errors.ErrUnsupported.
+	// A zombie or a kernel thread has no mappings, which is not an error.
+	Mappings(ctx context.Context, pid int) (Mappings, error)
+}
+
+// Mappings is an address space, summed by what is mapped.
+type Mappings struct {
+	// Groups come in no particular order.
+	Groups []MappingGroup
+	// PSSBytes shares each page among its users; USSBytes counts unshared pages only.
+	PSSBytes, USSBytes, SwapBytes *uint64
+	// Source names the reader: "procfs" or "gopsutil".
+	Source string
+}
+
+// MappingGroup is every mapping of one path. Path is empty for anonymous memory.
+type MappingGroup struct {
+	Path                      string
+	RSSBytes, SizeBytes       uint64
+	PrivateBytes, SharedBytes *uint64
+}

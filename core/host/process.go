@@ -1,0 +1,136 @@
+package host
+
+import (
+	"context"
+	"time"
+)
+
+//go:generate go run go.uber.org/mock/mockgen@v0.6.0 -source=process.go -destination=hostmock/process.go -package=hostmock
+
+// ProcessSource reads processes. A wanted field that cannot be read stays nil or empty.
+type ProcessSource interface {
+	// Processes reads every process that can be seen.
+	Processes(ctx context.Context, want ProcessFields) (ProcessTable, error)
+	// Process reads one. It fails with [ErrNoProcess] or fs.ErrPermission.
+	Process(ctx context.Context, pid int, want ProcessFields) (Process, error)
+}
+
+// CommandSource reads command lines, secrets included: redact them before any other use.
+type CommandSource interface {
+	// CommandLines returns arguments by PID. It leaves out a process that has none,
+	// is gone or forbidden, or does not answer within a fraction of a second.
+	CommandLines(ctx context.Context, pids []int) map[int][]string
+}
+
+// ProcessFields selects the parts of a [Process] that cost an extra read.
+type ProcessFields uint
+
+// Each constant names the fields that it fills.
+const (
+	WithMemory          ProcessFields = 1 << iota // RSSBytes, VMSBytes, AnonBytes
+	WithUser                                      // User, UID
+	WithStartTime                                 // StartedAt
+	WithIO                                        // IO
+	WithDescriptorCount                           // OpenFDs
+	WithDescriptorLimit                           // MaxFDs
+	WithTaskLimit                                 // MaxUserTasks
+	WithCgroup                                    // Cgroup
+	WithWaitChannel                               // WaitChannel, also of Threads in StateDiskSleep
+	WithAffinity                                  // Affinity
+	WithOOMScore                                  // OOMScore, OOMScoreAdjust
+	WithThreads                                   // Threads: Start, Name, State, CPUTime, LastCPU
+	WithSwitches                                  // Threads: Switches
+	WithRunDelay                                  // Threads: RunDelay
+)
+
+// Has reports whether any of fields is selected.
+func (f ProcessFields) Has(fields ProcessFields) bool { return f&fields != 0 }
+
+// ProcessTable is the processes at one moment.
+type ProcessTable struct {
+	// Processes are ordered by PID.
+	Processes []Process
+	// SelfPID is the reader's own PID in this table, or 0 if it is not in it.
+	SelfPID int
+	// Gone and Forbidden count the processes that were listed but could not be read.
+	Gone, Forbidden int
+	// Hidden is set when the system keeps other users' processes out of the list.
+	Hidden bool
+}
+
+// ProcessState is what a process or thread is doing.
+type ProcessState string
+
+// The states.
+const (
+	StateRunning   ProcessState = "running"
+	StateSleeping  ProcessState = "sleeping"
+	StateDiskSleep ProcessState = "disk_sleep" // uninterruptible
+	StateStopped   ProcessState = "stopped"    // by a signal or a debugger
+	StateZombie    ProcessState = "zombie"
+	StateIdle      ProcessState = "idle" // a kernel thread without work
+	StateUnknown   ProcessState = "unknown"
+)
+
+// Process is one process. PID and Start together identify it.
+type Process struct {
+	PID, PPID int
+	// Start grows with the time of starting. Its unit is the source's own.
+	Start uint64
+	// Name is cut at 15 bytes on Linux.
+	Name string
+	// State is the main thread's, but never StateZombie while other threads live.
+	State        ProcessState
+	KernelThread bool
+	// CPUTime is user and system time of all threads, past ones included.
+	CPUTime                    *time.Duration
+	ThreadCount, Nice, LastCPU *int
+
+	// The rest is filled as [ProcessFields] asks.
+
+	// AnonBytes is the part of RSSBytes that is neither a file nor shared memory.
+	RSSBytes, VMSBytes, AnonBytes *uint64
+	// User is the effective user's name, or else its number.
+	User      string
+	UID       *uint32
+	StartedAt *time.Time
+	IO        *ProcessIO
+	// MaxFDs and MaxUserTasks are soft limits; math.MaxUint64 is no limit.
+	OpenFDs, MaxFDs, MaxUserTasks *uint64
+	// Cgroup is a path from the root of the hierarchy.
+	Cgroup string
+	// WaitChannel is the kernel function in which the main thread sleeps.
+	WaitChannel string
+	// Affinity lists the CPUs allowed to the main thread: "0-3,8".
+	Affinity                 string
+	OOMScore, OOMScoreAdjust *int
+	// Threads are ordered by TID. A platform that counts switches only for the
+	// whole process gives one Thread, with TID 0.
+	Threads []Thread
+}
+
+// ProcessIO counts the bytes that a process, and the children that it has
+// reaped, moved to and from storage.
+type ProcessIO struct {
+	ReadBytes, WriteBytes uint64
+}
+
+// Thread is one thread. Its counters vanish when it exits, so subtract samples
+// thread by thread.
+type Thread struct {
+	TID         int
+	Start       uint64
+	Name        string
+	State       ProcessState
+	CPUTime     *time.Duration
+	LastCPU     *int
+	WaitChannel string
+	Switches    *ContextSwitches
+	// RunDelay is the time spent ready to run and waiting for a CPU.
+	RunDelay *time.Duration
+}
+
+// ContextSwitches counts how often a thread gave up a CPU, and lost one.
+type ContextSwitches struct {
+	Voluntary, Involuntary uint64
+}
