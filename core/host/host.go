@@ -27,6 +27,10 @@ type Machine struct {
 	Siblings    SiblingSource
 
 	// The system, its cgroups and its network.
+	System  SystemSource
+	Cgroups CgroupSource
+	Network NetworkSource
+	Sockets SocketSource
 }
 
 // Errors that ports wrap. Lack of privilege is fs.ErrPermission, and something

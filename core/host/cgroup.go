@@ -1,0 +1,95 @@
+package host
+
+import (
+	"context"
+	"time"
+)
+
+//go:generate go run go.uber.org/mock/mockgen@v0.6.0 -source=cgroup.go -destination=hostmock/cgroup.go -package=hostmock
+
+// CgroupSource reads control groups. Every method fails with
+// errors.ErrUnsupported where the platform has none or none is mounted.
+type CgroupSource interface {
+	// Cgroups reads every cgroup that can be seen, parents before their children.
+	Cgroups(ctx context.Context) (CgroupTable, error)
+	// CgroupMembers lists, in order, the PIDs in a cgroup and its descendants. It
+	// takes a controller because version 1 has a tree for each. It fails with
+	// fs.ErrNotExist when the cgroup is gone.
+	CgroupMembers(ctx context.Context, controller CgroupController, path string) ([]int, error)
+	// ProcessCgroup gives the path of the cgroup that says most about a process:
+	// the one that names a workload, else the deepest. It fails with ErrNoProcess.
+	ProcessCgroup(ctx context.Context, pid int) (string, error)
+	// OwnLimits gives the limits that bind the server itself.
+	OwnLimits(ctx context.Context) (CgroupLimits, error)
+}
+
+// CgroupController names a resource that cgroups account for.
+type CgroupController string
+
+// The controllers that feed a [Cgroup].
+const (
+	ControllerCPU      CgroupController = "cpu"      // quota and throttling
+	ControllerCPUUsage CgroupController = "cpuacct"  // CPU time
+	ControllerMemory   CgroupController = "memory"   // working set, limit and OOM kills
+	ControllerTasks    CgroupController = "pids"     // task count and limit
+	ControllerPressure CgroupController = "pressure" // stalls: the version 2 tree
+)
+
+// CgroupTable is one reading of all cgroups.
+type CgroupTable struct {
+	Version string // "v1", "v2" or "hybrid"
+	Cgroups []Cgroup
+	Notes   []string // what could not be read
+}
+
+// Cgroup is one path, with whatever each controller knows under that path. On
+// version 1 a process may sit at another path for each controller, so any part
+// may be missing. Figures include descendants unless they say otherwise.
+type Cgroup struct {
+	Path string // as /proc/PID/cgroup has it; "/" is the top of what can be seen
+
+	CPUTime    *time.Duration
+	Throttling *Throttling // by this cgroup's own quota
+
+	WorkingSetBytes *uint64 // usage less inactive file pages
+	OOMKills        *uint64 // of this cgroup's own members, where the kernel tells them apart
+
+	Tasks    *uint64 // processes and threads
+	Pressure Pressure
+	Limits   CgroupLimits
+}
+
+// Throttling counts what a CPU quota has done since the cgroup was made.
+type Throttling struct {
+	Periods          uint64 // enforcement periods in which the cgroup wanted to run
+	ThrottledPeriods uint64
+	ThrottledTime    time.Duration
+}
+
+// CgroupLimits holds, for each resource, the tightest limit on a cgroup or any
+// of its ancestors. Nil means no limit.
+type CgroupLimits struct {
+	CPU    *CPULimit
+	Memory *MemoryLimit
+	Tasks  *TaskLimit
+}
+
+// CPULimit is a CPU quota.
+type CPULimit struct {
+	Path string  // the cgroup that sets it
+	CPUs float64 // quota over period
+}
+
+// MemoryLimit is a hard memory limit, and what counts against it.
+type MemoryLimit struct {
+	Path            string // the cgroup that sets it, or the highest one visible below that
+	LimitBytes      uint64
+	WorkingSetBytes *uint64 // of the cgroup at Path
+}
+
+// TaskLimit is a limit on processes and threads, and what counts against it.
+type TaskLimit struct {
+	Path    string // the cgroup that sets it
+	Max     uint64
+	Current *uint64 // of the cgroup at Path
+}
