@@ -52,11 +52,20 @@ type File interface {
 	Size() int64
 }
 
+// SparseFile is a File that knows where its holes are.
+type SparseFile interface {
+	File
+	// DataBefore returns where the hole that reaches up to offset begins, or offset
+	// if there is none.
+	DataBefore(offset int64) int64
+}
+
 // SiblingSource finds the files that may be earlier generations of a log.
 type SiblingSource interface {
-	// Siblings returns the regular files in path's directory whose names begin with
-	// its name up to the last dot, itself included if it exists. The directory must
-	// be inside the readable roots; the errors are those of ContentSource.
+	// Siblings returns the regular files whose names begin with path's name up to
+	// its last dot, path included if it exists. It looks in path's directory and in
+	// subdirectories with names such as "old" or "archive", inside the readable
+	// roots. The errors are those of ContentSource.
 	Siblings(ctx context.Context, path string) (Siblings, error)
 }
 

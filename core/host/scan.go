@@ -34,7 +34,7 @@ const (
 )
 
 // Tally adds up regular files. A file with several hard links is counted under
-// each name, and its sizes under the first in path order.
+// each name, and its sizes under the first that the scan meets.
 type Tally struct {
 	Files     int64
 	Bytes     int64 // the files' lengths
@@ -67,11 +67,12 @@ type Scan struct {
 	Directories int64 // that were read
 
 	Extensions         []NamedTally // ".log", in lower case; "" for none
-	OtherExtensions    Tally        // files whose extensions were too many to tell apart
+	OtherExtensions    Tally        // small extensions, merged when there were too many to keep apart
 	LargestFiles       []NamedTally
 	LargestDirectories []NamedTally
 
 	HitMaxFiles, HitDeadline bool
+	HitMaxLinks              bool // too many hard links to remember: some may count twice
 
 	TooDeep    Skipped // directories below MaxDepth that are not empty
 	Mounts     Skipped // other file systems
@@ -85,5 +86,5 @@ type Scan struct {
 // Skipped counts the paths that a scan left out for one reason.
 type Skipped struct {
 	Count    int64
-	Examples []string // the first few in path order
+	Examples []string // the first few
 }

@@ -162,6 +162,87 @@ func (mr *MockFileMockRecorder) Size() *gomock.Call {
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Size", reflect.TypeOf((*MockFile)(nil).Size))
 }
 
+// MockSparseFile is a mock of SparseFile interface.
+type MockSparseFile struct {
+	ctrl     *gomock.Controller
+	recorder *MockSparseFileMockRecorder
+	isgomock struct{}
+}
+
+// MockSparseFileMockRecorder is the mock recorder for MockSparseFile.
+type MockSparseFileMockRecorder struct {
+	mock *MockSparseFile
+}
+
+// NewMockSparseFile creates a new mock instance.
+func NewMockSparseFile(ctrl *gomock.Controller) *MockSparseFile {
+	mock := &MockSparseFile{ctrl: ctrl}
+	mock.recorder = &MockSparseFileMockRecorder{mock}
+	return mock
+}
+
+// EXPECT returns an object that allows the caller to indicate expected use.
+func (m *MockSparseFile) EXPECT() *MockSparseFileMockRecorder {
+	return m.recorder
+}
+
+// Close mocks base method.
+func (m *MockSparseFile) Close() error {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Close")
+	ret0, _ := ret[0].(error)
+	return ret0
+}
+
+// Close indicates an expected call of Close.
+func (mr *MockSparseFileMockRecorder) Close() *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Close", reflect.TypeOf((*MockSparseFile)(nil).Close))
+}
+
+// DataBefore mocks base method.
+func (m *MockSparseFile) DataBefore(offset int64) int64 {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "DataBefore", offset)
+	ret0, _ := ret[0].(int64)
+	return ret0
+}
+
+// DataBefore indicates an expected call of DataBefore.
+func (mr *MockSparseFileMockRecorder) DataBefore(offset any) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "DataBefore", reflect.TypeOf((*MockSparseFile)(nil).DataBefore), offset)
+}
+
+// ReadAt mocks base method.
+func (m *MockSparseFile) ReadAt(p []byte, off int64) (int, error) {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "ReadAt", p, off)
+	ret0, _ := ret[0].(int)
+	ret1, _ := ret[1].(error)
+	return ret0, ret1
+}
+
+// ReadAt indicates an expected call of ReadAt.
+func (mr *MockSparseFileMockRecorder) ReadAt(p, off any) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "ReadAt", reflect.TypeOf((*MockSparseFile)(nil).ReadAt), p, off)
+}
+
+// Size mocks base method.
+func (m *MockSparseFile) Size() int64 {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "Size")
+	ret0, _ := ret[0].(int64)
+	return ret0
+}
+
+// Size indicates an expected call of Size.
+func (mr *MockSparseFileMockRecorder) Size() *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "Size", reflect.TypeOf((*MockSparseFile)(nil).Size))
+}
+
 // MockSiblingSource is a mock of SiblingSource interface.
 type MockSiblingSource struct {
 	ctrl     *gomock.Controller

@@ -1,0 +1,179 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+// maxWaiting bounds the threads that file systems which never answer can hold.
+const maxWaiting = 64
+
+var (
+	errNotDirectory = errors.New("not a directory")
+	errChanged      = errors.New("it was replaced while it was being opened; try again")
+)
+
+// fence is one set of roots.
+type fence struct {
+	kind    string // "allowed" or "readable", as in the flag
+	roots   []root
+	base    string // where relative paths start
+	waiting chan struct{}
+}
+
+type root struct {
+	path string // absolute, with links resolved
+	info fs.FileInfo
+}
+
+// place is a path inside a root that held no link when it was resolved.
+type place struct {
+	root root
+	path string
+}
+
+// parent returns the place's directory and its name there. A root is "." in itself.
+func (p place) parent() (place, string) {
+	if p.path == p.root.path {
+		return p, "."
+	}
+	return place{p.root, filepath.Dir(p.path)}, filepath.Base(p.path)
+}
+
+func newFence(kind string, paths []string, launchDir string) (*fence, error) {
+	f := &fence{kind: kind, waiting: make(chan struct{}, maxWaiting)}
+	for _, path := range paths {
+		if path == "" {
+			return nil, fmt.Errorf("one of the %s roots is empty; name a directory", kind)
+		}
+		found, err := findRoot(path, launchDir)
+		if err != nil {
+			return nil, fmt.Errorf("%s root %q: %w", kind, path, cause(err))
+		}
+		if !slices.Contains(f.paths(), found.path) {
+			f.roots = append(f.roots, found)
+		}
+	}
+	if _, inside := f.rootOf(launchDir); inside {
+		f.base = launchDir
+	} else if len(f.roots) > 0 {
+		f.base = f.roots[0].path
+	}
+	return f, nil
+}
+
+func findRoot(path, launchDir string) (root, error) {
+	path, err := expandHome(path)
+	if err != nil {
+		return root{}, err
+	}
+	if !filepath.IsAbs(path) {
+		if path, err = filepath.Abs(filepath.Join(launchDir, path)); err != nil {
+			return root{}, err
+		}
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return root{}, err
+	}
+	info, err := os.Stat(path)
+	if err == nil && !info.IsDir() {
+		err = errNotDirectory
+	}
+	return root{path, info}, err
+}
+
+func (f *fence) paths() []string {
+	paths := make([]string, len(f.roots))
+	for i, r := range f.roots {
+		paths[i] = r.path
+	}
+	return paths
+}
+
+// rootOf returns the first root that holds a clean, absolute path.
+func (f *fence) rootOf(path string) (root, bool) {
+	for _, r := range f.roots {
+		if path == r.path || strings.HasPrefix(path, strings.TrimSuffix(r.path, separator)+separator) {
+			return r, true
+		}
+	}
+	return root{}, false
+}
+
+func (f *fence) refusal(path string) error {
+	if len(f.roots) == 0 {
+		return fmt.Errorf("%q is %w: there are no %s roots; start the server with --%[3]s-root DIR", path, host.ErrOutsideRoots, f.kind)
+	}
+	return fmt.Errorf("%q is %w; the %s roots are %s (set with --%[3]s-root)", path, host.ErrOutsideRoots, f.kind, strings.Join(f.paths(), ", "))
+}
+
+// visit resolves path and calls use with it. Both may block for good on a hung
+// mount, so they run aside, and a result that comes after ctx has ended goes to
+// discard, which may be nil.
+func visit[T any](ctx context.Context, f *fence, path string, use func(place) (T, error), discard func(T)) (T, error) {
+	type outcome struct {
+		value T
+		err   error
+	}
+	var result outcome
+	select {
+	case f.waiting <- struct{}{}:
+	case <-ctx.Done():
+		return result.value, ctx.Err()
+	}
+	done := make(chan outcome)
+	go func() {
+		defer func() { <-f.waiting }()
+		var o outcome
+		var at place
+		if at, o.err = f.resolve(path); o.err == nil {
+			o.value, o.err = use(at)
+		}
+		select {
+		case done <- o:
+		case <-ctx.Done():
+			if o.err == nil && discard != nil {
+				discard(o.value)
+			}
+		}
+	}()
+	select {
+	case result = <-done:
+		return result.value, f.explain(path, result.err)
+	case <-ctx.Done():
+		return result.value, ctx.Err()
+	}
+}
+
+// explain words an error in terms of the path that the caller gave.
+func (f *fence) explain(path string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, host.ErrOutsideRoots):
+		return f.refusal(path)
+	case errors.Is(err, syscall.ENOTDIR):
+		err = fs.ErrNotExist
+	}
+	if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") {
+		return fmt.Errorf("%q: %w (relative paths start at %s)", path, cause(err), f.base)
+	}
+	return fmt.Errorf("%q: %w", path, cause(err))
+}
+
+// cause drops the operation and the path that package os puts before an error.
+func cause(err error) error {
+	if wrapper, ok := errors.AsType[*fs.PathError](err); ok {
+		return wrapper.Err
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package files
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+// A scan is a pipeline. One walker lists directories, depth first, and cuts what
+// it finds into batches. Several workers stat the files of a batch, which is most
+// of the work. The caller's goroutine adds the batches up in the walker's order.
+// So the result does not depend on timing, only the current branch of the tree is
+// in memory, and a system call that hangs cannot keep Scan from returning.
+const (
+	maxWorkers   = 8
+	listingBytes = 32 << 10
+	// wrapUpTime is left before the deadline for the result to reach the caller.
+	wrapUpTime = time.Second
+)
+
+func (m metadata) Scan(ctx context.Context, request host.ScanRequest) (host.Scan, error) {
+	type start struct {
+		path string
+		dir  directory
+		node node
+	}
+	top, err := visit(ctx, m.allowed, request.Path, func(at place) (start, error) {
+		dir, n, err := openDirectory(at)
+		return start{at.path, dir, n}, err
+	}, func(s start) { s.dir.close() })
+	if err != nil {
+		return host.Scan{}, err
+	}
+
+	work, stop := untilShortlyBeforeDeadline(ctx)
+	defer stop()
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	w := newWalker(work, request, workers)
+	go w.run(top.dir, top.node)
+	for range workers {
+		go func() {
+			for b := range w.toStat {
+				b.statFiles(work)
+			}
+		}()
+	}
+
+	totals := newTotals(request)
+	complete := addUp(work, w, totals)
+	if err := ctx.Err(); err != nil && !complete {
+		return host.Scan{}, err
+	}
+	scan := totals.finish()
+	scan.Root, scan.HitDeadline = top.path, !complete
+	return scan, nil
+}
+
+func untilShortlyBeforeDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, has := ctx.Deadline()
+	if !has {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, deadline.Add(-min(wrapUpTime, time.Until(deadline)/4)))
+}
+
+// addUp reports whether it reached the end of the walk before ctx ended.
+func addUp(ctx context.Context, w *walker, totals *totals) (complete bool) {
+	for {
+		var b *batch
+		select {
+		case b = <-w.toAdd:
+		case <-ctx.Done():
+			return false
+		}
+		select {
+		case <-b.ready:
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil { // workers leave a batch half done
+			return false
+		}
+		totals.add(b)
+		if b.last {
+			return true
+		}
+		w.recycle(b)
+		if report := w.request.Progress; report != nil {
+			report(totals.files)
+		}
+	}
+}
