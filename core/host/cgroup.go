@@ -47,6 +47,8 @@ type CgroupTable struct {
 // may be missing. Figures include descendants unless they say otherwise.
 type Cgroup struct {
 	Path string // as /proc/PID/cgroup has it; "/" is the top of what can be seen
+	// Grouping is set when the cgroup holds other cgroups and no process of its own.
+	Grouping bool
 
 	CPUTime    *time.Duration
 	Throttling *Throttling // by this cgroup's own quota

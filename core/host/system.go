@@ -79,7 +79,7 @@ type ResourcePressure struct {
 // Stall is time spent waiting: percentages over the last 10, 60 and 300 seconds, and a counter.
 type Stall struct {
 	Avg10, Avg60, Avg300 float64
-	Total                time.Duration
+	Total                *time.Duration
 }
 
 // Privileges is who the server is, and what that keeps from it.

@@ -17,12 +17,12 @@ type source struct {
 func New(procRoot, sysRoot string) host.Machine {
 	s := &source{procRoot: procRoot, sysRoot: sysRoot}
 	var machine host.Machine
-	_ = s
 	// Memory, processes and CPU.
 
 	// File systems, disks and the kernel log.
 
 	// The system, its cgroups and its network.
+	machine.System, machine.Cgroups, machine.Network, machine.Sockets = s, s, s, s
 
 	return machine
 }

@@ -30,7 +30,7 @@ func StallPercent(before, after *host.Stall, elapsed time.Duration) *float64 {
 	if before == nil || after == nil {
 		return nil
 	}
-	return atMostAll(percent(Delta(&before.Total, &after.Total), &elapsed))
+	return atMostAll(percent(Delta(before.Total, after.Total), &elapsed))
 }
 
 func percent[N ~uint64 | ~int64](part, whole *N) *float64 {

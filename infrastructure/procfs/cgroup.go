@@ -1,0 +1,144 @@
+package procfs
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+func (s *source) Cgroups(ctx context.Context) (host.CgroupTable, error) {
+	trees, err := s.cgroupTrees()
+	if err != nil {
+		return host.CgroupTable{}, err
+	}
+	table := host.CgroupTable{Version: cgroupVersion(trees)}
+	cgroups, closed := cgroupsByPath{}, 0
+	for _, tree := range trees {
+		skipped, err := cgroups.add(ctx, tree)
+		if err != nil {
+			return host.CgroupTable{}, err
+		}
+		closed += skipped
+	}
+	if closed > 0 {
+		table.Notes = append(table.Notes, fmt.Sprintf("Cgroup directories skipped for lack of permission: %d.", closed))
+	}
+	if !slices.ContainsFunc(trees, func(t cgroupTree) bool { return t.has(string(host.ControllerMemory)) }) {
+		cgroups.attributeOOMKills()
+	}
+	for _, cgroupPath := range slices.Sorted(maps.Keys(cgroups)) {
+		cgroup := cgroups[cgroupPath]
+		if parent := cgroups.parentOf(cgroupPath); parent != nil {
+			cgroup.Limits = tightest(parent.Limits, cgroup.Limits)
+		}
+		table.Cgroups = append(table.Cgroups, *cgroup)
+	}
+	return table, nil
+}
+
+type cgroupsByPath map[string]*host.Cgroup
+
+func (c cgroupsByPath) add(ctx context.Context, tree cgroupTree) (closed int, err error) {
+	return walkCgroups(ctx, tree.dir, tree.top, func(dir, cgroupPath string, children int) {
+		cgroup, known := c[cgroupPath]
+		if !known {
+			cgroup = &host.Cgroup{Path: cgroupPath, Grouping: true}
+			c[cgroupPath] = cgroup
+		}
+		tree.read(cgroupDir(dir), cgroup)
+		cgroup.Grouping = cgroup.Grouping && children > 0 && len(cgroupDir(dir).file("cgroup.procs")) == 0
+	})
+}
+
+func (c cgroupsByPath) parentOf(cgroupPath string) *host.Cgroup {
+	if cgroupPath == "/" {
+		return nil
+	}
+	return c[path.Dir(cgroupPath)]
+}
+
+// attributeOOMKills undoes version 2's counting of a kill in every ancestor. Kills
+// in a cgroup that has since been removed stay with its parent.
+func (c cgroupsByPath) attributeOOMKills() {
+	inChildren := map[*host.Cgroup]uint64{}
+	for cgroupPath, cgroup := range c {
+		if parent := c.parentOf(cgroupPath); parent != nil && parent.OOMKills != nil && cgroup.OOMKills != nil {
+			inChildren[parent] += *cgroup.OOMKills
+		}
+	}
+	for parent, kills := range inChildren {
+		*parent.OOMKills -= min(kills, *parent.OOMKills)
+	}
+}
+
+func (s *source) CgroupMembers(ctx context.Context, controller host.CgroupController, cgroupPath string) ([]int, error) {
+	trees, err := s.cgroupTrees()
+	if err != nil {
+		return nil, err
+	}
+	for _, tree := range trees {
+		dir, reached := tree.dirOf(cgroupPath)
+		if _, err := os.Stat(dir); err != nil || !reached || !tree.unified && !tree.has(string(controller)) {
+			continue
+		}
+		var pids []int
+		_, err := walkCgroups(ctx, dir, cgroupPath, func(dir, _ string, _ int) { pids = append(pids, directMembers(dir)...) })
+		slices.Sort(pids)
+		return slices.Compact(pids), err
+	}
+	return nil, fmt.Errorf("%s cgroup %q: %w", controller, cgroupPath, fs.ErrNotExist)
+}
+
+func (s *source) OwnLimits(ctx context.Context) (host.CgroupLimits, error) {
+	trees, err := s.cgroupTrees()
+	if err != nil {
+		return host.CgroupLimits{}, err
+	}
+	membership, _ := os.ReadFile(s.procPath("self", "cgroup")) // without it, the top of each tree still applies
+	var limits host.CgroupLimits
+	for _, tree := range trees {
+		own, err := tree.locateSelf(ctx, pathInTree(membership, tree))
+		if err != nil {
+			return host.CgroupLimits{}, err
+		}
+		limits = tightest(limits, tree.limitsOn(own))
+	}
+	return limits, nil
+}
+
+// locateSelf turns the server's path into a path of the tree. They differ when
+// the tree begins above the server's cgroup namespace: the kernel then gives only
+// the depth, and the way to find the cgroup is to look for the server in it.
+func (t cgroupTree) locateSelf(ctx context.Context, own string) (string, error) {
+	if t.namespaceDepth == 0 {
+		return own, nil
+	}
+	found := t.top
+	_, err := walkCgroups(ctx, t.dir, t.top, func(dir, cgroupPath string, _ int) {
+		if strings.HasSuffix(cgroupPath, strings.TrimSuffix(path.Clean(own), "/")) && slices.Contains(directMembers(dir), os.Getpid()) {
+			found = cgroupPath
+		}
+	})
+	return found, err
+}
+
+// limitsOn reads the limits of a cgroup and of each ancestor. The top of the tree
+// always counts: in a container it is the container, whatever the path says.
+func (t cgroupTree) limitsOn(cgroupPath string) host.CgroupLimits {
+	cgroup := host.Cgroup{Path: path.Clean(cgroupPath)}
+	dir, reached := t.dirOf(cgroup.Path)
+	if !reached || cgroup.Path == t.top {
+		cgroup.Path = t.top
+		t.read(cgroupDir(t.dir), &cgroup)
+		return cgroup.Limits
+	}
+	t.read(cgroupDir(dir), &cgroup)
+	return tightest(t.limitsOn(path.Dir(cgroup.Path)), cgroup.Limits)
+}

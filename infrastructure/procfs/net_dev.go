@@ -1,0 +1,81 @@
+package procfs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+func (s *source) NetworkCounters(context.Context) (host.NetworkCounters, error) {
+	dir := s.netDir()
+	var missing unread
+	dev, snmp, netstat := missing.file(dir.path("dev")), missing.file(dir.path("snmp")), missing.file(dir.path("netstat"))
+	if dev == nil && snmp == nil && netstat == nil {
+		return host.NetworkCounters{}, errors.New("the network cannot be read: " + strings.Join(missing, "; "))
+	}
+	counters := host.NetworkCounters{
+		Interfaces:       parseNetDev(dev),
+		TCPSegmentsSent:  protocolCounter(snmp, "Tcp", "OutSegs"),
+		TCPRetransmitted: protocolCounter(snmp, "Tcp", "RetransSegs"),
+		ListenOverflows:  protocolCounter(netstat, "TcpExt", "ListenOverflows"),
+		UDPBufferDrops:   protocolCounter(snmp, "Udp", "RcvbufErrors"),
+		Notes:            missing.notes(),
+	}
+	// TCP's counters cover both IP versions. UDP has a second set, unless IPv6 is off.
+	if overIPv6 := counterIn(new(unread).file(dir.path("snmp6")), "Udp6RcvbufErrors"); overIPv6 != nil && counters.UDPBufferDrops != nil {
+		*counters.UDPBufferDrops += *overIPv6
+	}
+	return counters, nil
+}
+
+// parseNetDev skips a line that it cannot read, where the library's parser panics on a short one.
+func parseNetDev(data []byte) []host.InterfaceCounters {
+	const sentColumn = 8
+	var interfaces []host.InterfaceCounters
+	for line := range bytes.Lines(data) {
+		at := bytes.LastIndexByte(line, ':')
+		fields := bytes.Fields(line[at+1:])
+		if at < 0 || len(fields) < 2*sentColumn {
+			continue
+		}
+		received, receivedOK := parseTraffic(fields)
+		sent, sentOK := parseTraffic(fields[sentColumn:])
+		if receivedOK && sentOK {
+			interfaces = append(interfaces, host.InterfaceCounters{Name: string(bytes.TrimSpace(line[:at])), Received: received, Sent: sent})
+		}
+	}
+	return interfaces
+}
+
+func parseTraffic(fields [][]byte) (traffic host.Traffic, ok bool) {
+	for i, counter := range []*uint64{&traffic.Bytes, &traffic.Packets, &traffic.Errors, &traffic.Drops} {
+		if *counter, ok = parseUint(fields[i]); !ok {
+			break
+		}
+	}
+	return traffic, ok
+}
+
+// protocolCounter reads snmp and netstat, where each protocol has a line of names
+// and then a line of values. The library reads them into floats, and only by PID.
+func protocolCounter(data []byte, protocol, name string) *uint64 {
+	var names [][]byte
+	for key, line := range keyValues(data, ':') {
+		if string(key) != protocol {
+			continue
+		}
+		if names == nil {
+			names = bytes.Fields(line)
+			continue
+		}
+		for i, value := range bytes.Fields(line) {
+			if i < len(names) && string(names[i]) == name {
+				return optional(parseUint(value))
+			}
+		}
+	}
+	return nil
+}

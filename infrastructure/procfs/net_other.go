@@ -1,0 +1,20 @@
+//go:build !linux
+
+package procfs
+
+import (
+	"context"
+	"errors"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+// Away from Linux, a tree can only be a saved copy.
+
+func (netDir) isLive() bool { return false }
+
+func (netDir) isOwn() bool { return false }
+
+func dumpSockets(context.Context, host.Protocol, stateSet, func(host.Socket)) error {
+	return errors.ErrUnsupported
+}

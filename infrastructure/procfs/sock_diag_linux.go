@@ -1,0 +1,122 @@
+package procfs
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"net/netip"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+// Sizes and offsets in linux/inet_diag.h.
+const (
+	diagRequestSize = 56 // struct inet_diag_req_v2
+	diagMessageSize = 72 // struct inet_diag_msg
+
+	diagFamily       = 0
+	diagState        = 1
+	diagLocalPort    = 4
+	diagRemotePort   = 6
+	diagLocal        = 8
+	diagRemote       = 24
+	diagReceiveQueue = 56
+	diagSendQueue    = 60
+	diagInode        = 68
+)
+
+var errMalformedDump = errors.New("malformed reply from the socket monitor")
+
+// dumpSockets lists the TCP or UDP sockets of the server's own network namespace
+// through NETLINK_SOCK_DIAG, as ss does. The only request it can send is a dump.
+func dumpSockets(ctx context.Context, protocol host.Protocol, states stateSet, add func(host.Socket)) error {
+	if states == 0 {
+		return nil
+	}
+	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	buffer := make([]byte, 32<<10) // the most that the kernel puts in one reply
+	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
+		if err := unix.Sendto(fd, dumpRequest(family, protocol, states), 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
+			return err
+		}
+		for done := false; !done; {
+			// The kernel prepares each reply while the last is read, so this never has to wait.
+			n, _, err := unix.Recvfrom(fd, buffer, unix.MSG_DONTWAIT)
+			if err == nil {
+				done, err = parseDump(buffer[:n], protocol, add)
+			}
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func dumpRequest(family byte, protocol host.Protocol, states stateSet) []byte {
+	request := make([]byte, unix.NLMSG_HDRLEN+diagRequestSize)
+	binary.NativeEndian.PutUint32(request, uint32(len(request)))
+	binary.NativeEndian.PutUint16(request[4:], unix.SOCK_DIAG_BY_FAMILY)
+	binary.NativeEndian.PutUint16(request[6:], unix.NLM_F_REQUEST|unix.NLM_F_DUMP)
+	body := request[unix.NLMSG_HDRLEN:]
+	body[0], body[1] = family, unix.IPPROTO_TCP
+	if protocol == host.UDP {
+		body[1] = unix.IPPROTO_UDP
+	}
+	binary.NativeEndian.PutUint32(body[4:], uint32(states))
+	return request
+}
+
+// parseDump reads one reply, and reports whether it was the last.
+func parseDump(reply []byte, protocol host.Protocol, add func(host.Socket)) (done bool, err error) {
+	if len(reply) == 0 || len(reply)%unix.NLMSG_ALIGNTO != 0 {
+		return false, errMalformedDump
+	}
+	messages, err := syscall.ParseNetlinkMessage(reply)
+	for _, message := range messages {
+		switch kind := message.Header.Type; {
+		case kind == unix.SOCK_DIAG_BY_FAMILY && len(message.Data) >= diagMessageSize:
+			add(parseDiagMessage(message.Data, protocol))
+		case kind != unix.NLMSG_DONE && kind != unix.NLMSG_ERROR, len(message.Data) < 4:
+			return false, errMalformedDump
+		default:
+			// A kernel without the protocol's monitor says so in the closing message.
+			if status := int32(binary.NativeEndian.Uint32(message.Data)); status < 0 {
+				return true, unix.Errno(-status)
+			}
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+func parseDiagMessage(message []byte, protocol host.Protocol) host.Socket {
+	endpoint := func(addressAt, portAt int) netip.AddrPort {
+		address := netip.AddrFrom16([16]byte(message[addressAt:])).Unmap()
+		if message[diagFamily] == unix.AF_INET {
+			address = netip.AddrFrom4([4]byte(message[addressAt:]))
+		}
+		return netip.AddrPortFrom(address, binary.BigEndian.Uint16(message[portAt:]))
+	}
+	number := func(at int) uint32 { return binary.NativeEndian.Uint32(message[at:]) }
+	socket := host.Socket{
+		Protocol: protocol,
+		State:    socketState(protocol, uint32(message[diagState])),
+		Local:    endpoint(diagLocal, diagLocalPort),
+		Remote:   peer(endpoint(diagRemote, diagRemotePort)),
+		Inode:    uint64(number(diagInode)),
+		Queues:   &host.SocketQueues{Receive: number(diagReceiveQueue), Send: number(diagSendQueue)},
+	}
+	// A listener sends nothing, and the kernel puts its backlog in that place.
+	if protocol == host.TCP && socket.State == host.SocketListen {
+		socket.Backlog, socket.Queues.Send = new(socket.Queues.Send), 0
+	}
+	return socket
+}

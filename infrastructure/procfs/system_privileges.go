@@ -1,0 +1,67 @@
+package procfs
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+// Bits of a capability set, from linux/capability.h.
+const (
+	capDACOverride   = 1 << 1
+	capDACReadSearch = 1 << 2
+	capSysPtrace     = 1 << 19
+	capSyslog        = 1 << 34
+)
+
+// The kernel gives the first PID namespace a fixed inode.
+const hostPIDNamespace = "pid:[4026531836]"
+
+func (s *source) Privileges(context.Context) (host.Privileges, error) {
+	uid := os.Geteuid()
+	privileges := host.Privileges{User: strconv.Itoa(uid), Root: uid == 0}
+	if account, err := user.LookupId(privileges.User); err == nil {
+		privileges.User = account.Username
+	}
+	// The server's own file, whichever tree is read: in a saved copy, self is the program that saved it.
+	status, _ := os.ReadFile("/proc/self/status")
+	capabilities, _ := strconv.ParseUint(string(firstValue(status, ':', "CapEff")), 16, 64)
+	privileges.Hidden = s.hiddenFrom(capabilities)
+	return privileges, nil
+}
+
+func (s *source) hiddenFrom(capabilities uint64) (hidden []string) {
+	mayTrace, mayRead := capabilities&capSysPtrace != 0, capabilities&(capDACOverride|capDACReadSearch) != 0
+	if namespace, err := os.Readlink(s.procPath("self", "ns", "pid")); err == nil && namespace != hostPIDNamespace && s.readsOwnProc() {
+		hidden = append(hidden, "Processes outside this PID namespace.")
+	}
+	if _, err := os.ReadFile(s.procPath("1", "stat")); !mayTrace && (errors.Is(err, fs.ErrPermission) || s.mountedWithHidepid()) {
+		hidden = append(hidden, "Other users' processes: /proc is mounted with hidepid (needs CAP_SYS_PTRACE).")
+	}
+	if !mayTrace || !mayRead {
+		hidden = append(hidden, "Other users' open files, socket owners, memory maps and I/O (needs CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH).")
+	}
+	if !mayRead {
+		hidden = append(hidden, "Directories and logs closed to this user (needs CAP_DAC_READ_SEARCH).")
+	}
+	if restricted, _ := readUint(s.procPath("sys", "kernel", "dmesg_restrict")); restricted != 0 && capabilities&capSyslog == 0 {
+		hidden = append(hidden, "The kernel log (needs CAP_SYSLOG).")
+	}
+	return hidden
+}
+
+func (s *source) mountedWithHidepid() (hides bool) {
+	data, _ := os.ReadFile(s.procPath("self", "mountinfo"))
+	for line := range strings.Lines(string(data)) {
+		if fields := strings.Fields(line); len(fields) > 4 && fields[4] == s.procPath() {
+			hides = strings.Contains(line, "hidepid=")
+		}
+	}
+	return hides
+}
