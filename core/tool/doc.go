@@ -30,6 +30,7 @@
 //	description          what the field means
 //	verbatim:"true"      prose: do not escape it
 //	cut:"thin"           a series: past the size cap, thin it evenly instead of dropping its end
+//	cut:"inside"         keep every item, and cut the lists within them
 //	more                 a sentence that says how to get what the size cap cut
 //	offset               for a [Page], the argument that pages it, if not "offset"
 //

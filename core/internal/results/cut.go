@@ -125,8 +125,8 @@ func (c *cutter) cutList(v value, budget int) value {
 	switch {
 	case v.field.Tag.Get("cut") == "thin":
 		kept = c.thinned(v, budget)
-	case isTree(v):
-		kept = c.siblingsFirst(v, budget)
+	case v.field.Tag.Get("cut") == "inside", isTree(v):
+		kept = c.siblings(v, items, budget)
 	default:
 		kept = c.leading(v, budget)
 	}
@@ -160,11 +160,7 @@ func (c *cutter) leading(v value, budget int) reflect.Value {
 	return c.siblings(v, items.Slice(0, 1), budget)
 }
 
-// siblingsFirst keeps every sibling it can before any of their descendants.
-func (c *cutter) siblingsFirst(v value, budget int) reflect.Value {
-	return c.siblings(v, v.items(), budget)
-}
-
+// siblings keeps every item it can before anything nested in them.
 func (c *cutter) siblings(v value, items reflect.Value, budget int) reflect.Value {
 	count := fitting(v, items, budget, c.floor)
 	kept := reflect.MakeSlice(items.Type(), count, count)
