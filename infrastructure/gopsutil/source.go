@@ -4,6 +4,7 @@ package gopsutil
 
 import (
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/kmsg"
 )
 
 type source struct{}
@@ -17,6 +18,8 @@ func New() host.Machine {
 	// Memory, processes and CPU.
 
 	// File systems, disks and the kernel log.
+	machine.FileSystems = &mountSource{}
+	machine.Disks, machine.KernelLog = s, kmsg.Device{}
 
 	// The system, its cgroups and its network.
 

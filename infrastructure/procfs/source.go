@@ -20,6 +20,8 @@ func New(procRoot, sysRoot string) host.Machine {
 	// Memory, processes and CPU.
 
 	// File systems, disks and the kernel log.
+	machine.FileSystems = &mountSource{source: s, statfs: statfsUsage}
+	machine.Disks, machine.KernelLog = s, s
 
 	// The system, its cgroups and its network.
 	machine.System, machine.Cgroups, machine.Network, machine.Sockets = s, s, s, s

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package gopsutil
+
+func deviceNumberAt(string) uint64 { return 0 }

@@ -1,0 +1,48 @@
+// Package blockdev tells from their names how Linux block devices are related.
+// Names are enough, so it works on a saved /proc that comes without its /sys.
+package blockdev
+
+import (
+	"slices"
+	"strings"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+const digits = "0123456789"
+
+// Whole drops the partitions from disks, and marks the devices built on others.
+func Whole(disks []host.Disk) []host.Disk {
+	names := make(map[string]bool, len(disks))
+	multipath := map[string]bool{}
+	for _, disk := range disks {
+		names[disk.Name] = true
+		multipath[namespaceOfPath(disk.Name)] = true
+	}
+	disks = slices.DeleteFunc(disks, func(disk host.Disk) bool { return isPartition(disk.Name, names) })
+	for i, disk := range disks {
+		disks[i].Stacked = multipath[disk.Name] || slices.ContainsFunc([]string{"dm-", "md", "loop", "bcache", "drbd"},
+			func(prefix string) bool { return strings.HasPrefix(disk.Name, prefix) })
+	}
+	return disks
+}
+
+// isPartition follows the kernel's rule: the disk's name and a number, with a "p"
+// between them if the name ends in a digit. So nvme0n10 is no part of nvme0n1.
+func isPartition(name string, names map[string]bool) bool {
+	stem := strings.TrimRight(name, digits)
+	if stem == name {
+		return false
+	}
+	disk, hasP := strings.CutSuffix(stem, "p")
+	return names[stem] || hasP && names[disk] && strings.TrimRight(disk, digits) != disk
+}
+
+// namespaceOfPath gives nvme0n1 for nvme0c2n1, which is one of the ways to it.
+func namespaceOfPath(name string) string {
+	subsystem, path, found := strings.Cut(name, "c")
+	if !found || !strings.HasPrefix(subsystem, "nvme") {
+		return ""
+	}
+	return subsystem + strings.TrimLeft(path, digits)
+}
