@@ -22,6 +22,7 @@ func New() host.Machine {
 	machine.Disks, machine.KernelLog = s, kmsg.Device{}
 
 	// The system, its cgroups and its network.
+	machine.System, machine.Cgroups, machine.Network, machine.Sockets = s, s, s, s
 
 	return machine
 }

@@ -16,10 +16,10 @@ import (
 
 func (s *source) SocketOwners(ctx context.Context, sockets []host.Socket) ([]host.Socket, error) {
 	sockets = slices.Clone(sockets)
-	wanted := map[uint64]*host.Socket{}
+	wanted := map[uint64][]int{}
 	for i, socket := range sockets {
 		if socket.Owner == nil && socket.Inode != 0 {
-			wanted[socket.Inode] = &sockets[i]
+			wanted[socket.Inode] = append(wanted[socket.Inode], i)
 		}
 	}
 	if len(wanted) == 0 {
@@ -29,13 +29,13 @@ func (s *source) SocketOwners(ctx context.Context, sockets []host.Socket) ([]hos
 		var owner *host.SocketOwner
 		// A process that is gone or forbidden leaves its sockets without an owner.
 		_ = s.eachSocketOf(ctx, pid, func(inode uint64) bool {
-			if socket := wanted[inode]; socket != nil {
+			for _, i := range wanted[inode] {
 				if owner == nil {
 					owner = s.socketOwner(pid)
 				}
-				socket.Owner = owner
-				delete(wanted, inode)
+				sockets[i].Owner = owner
 			}
+			delete(wanted, inode)
 			return len(wanted) > 0
 		})
 		if len(wanted) == 0 || ctx.Err() != nil {

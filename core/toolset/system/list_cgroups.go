@@ -1,0 +1,179 @@
+package system
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/internal/rates"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// pidsPerCgroup is enough to go on with a process tool.
+const pidsPerCgroup = 5
+
+type listCgroupsInput struct {
+	SortBy          string  `json:"sort_by" default:"cpu" enum:"cpu,memory,throttling,oom_kills,tasks" aliases:"mem=memory,throttled=throttling,oom=oom_kills,oom_kill=oom_kills,pids=tasks"`
+	Limit           int     `json:"limit" default:"10" minimum:"1" maximum:"200"`
+	DurationSeconds float64 `json:"duration_seconds" default:"1" minimum:"0" maximum:"30" description:"0 is one snapshot, without rates."`
+}
+
+type cgroupList struct {
+	tool.Result
+	CapturedAt      time.Time   `json:"captured_at"`
+	Version         string      `json:"version" description:"v1, v2 or hybrid."`
+	SortBy          string      `json:"sort_by"`
+	DurationSeconds float64     `json:"duration_seconds"`
+	TotalCgroups    int         `json:"total_cgroups" description:"Not counting those that only group others."`
+	Cgroups         []cgroupRow `json:"cgroups" more:"Lower limit, or sort by another figure."`
+}
+
+type cgroupRow struct {
+	Path      string `json:"path"`
+	Service   string `json:"service,omitempty"`
+	Container string `json:"container,omitempty"`
+	Runtime   string `json:"runtime,omitempty"`
+	Pod       string `json:"pod,omitempty"`
+
+	CPUPercent       *float64 `json:"cpu_percent" description:"Over the sample; 100 is one CPU."`
+	CPUSeconds       *float64 `json:"cpu_seconds" description:"Since the cgroup was made."`
+	CPULimitCPUs     *float64 `json:"cpu_limit_cpus"`
+	CPULimitSetBy    string   `json:"cpu_limit_set_by,omitempty" description:"The ancestor whose quota binds."`
+	ThrottledPercent *float64 `json:"throttled_percent" description:"Share of the sample's periods that its own quota cut short."`
+	ThrottledSeconds *float64 `json:"throttled_seconds" description:"Since the cgroup was made."`
+
+	WorkingSetBytes    *uint64  `json:"working_set_bytes" description:"Memory in use, less inactive file pages."`
+	MemoryLimitBytes   *uint64  `json:"memory_limit_bytes"`
+	MemoryLimitSetBy   string   `json:"memory_limit_set_by,omitempty" description:"The ancestor whose limit binds."`
+	MemoryLimitPercent *float64 `json:"memory_limit_percent" description:"How full the cgroup that sets the limit is."`
+	OOMKills           *uint64  `json:"oom_kills" description:"Since the cgroup was made."`
+
+	Tasks      *uint64        `json:"tasks"`
+	TasksLimit *uint64        `json:"tasks_limit"`
+	Pressure   *cgroupWaiting `json:"pressure" description:"Share of the last 10 s in which some task waited."`
+	PIDs       []int          `json:"pids" description:"Its lowest five."`
+}
+
+type cgroupWaiting struct {
+	CPU    *float64 `json:"cpu_percent"`
+	Memory *float64 `json:"memory_percent"`
+	IO     *float64 `json:"io_percent"`
+}
+
+func listCgroups(source host.CgroupSource) tool.Tool {
+	return tool.New(tool.Spec{
+		Name: "list_cgroups", Toolset: toolset, Effect: tool.ReadOnly,
+		Description: "Rank services, containers and pods (Linux cgroups), with the limits that bind them. " +
+			"For single processes use list_processes. Pass any number the user stated.",
+	}, func(ctx context.Context, in listCgroupsInput) (cgroupList, error) {
+		readings, err := rates.Read(ctx, in.DurationSeconds, source.Cgroups)
+		if err != nil {
+			return cgroupList{}, err
+		}
+		cgroups := worthListing(rates.Cgroups(readings.Before.Cgroups, readings.After.Cgroups, readings.Elapsed))
+		ranking := cgroupRankingBy(in.SortBy)
+		slices.SortStableFunc(cgroups, ranking.compare)
+		out := cgroupList{
+			Result:     tool.Result{Summary: summarizeCgroups(cgroups, ranking), Notes: readings.After.Notes},
+			CapturedAt: readings.At, Version: readings.After.Version,
+			SortBy: in.SortBy, DurationSeconds: in.DurationSeconds, TotalCgroups: len(cgroups),
+		}
+		for _, cgroup := range cgroups[:min(in.Limit, len(cgroups))] {
+			row := newCgroupRow(cgroup)
+			row.PIDs = firstMembers(ctx, source, cgroup.Path, ranking.controller)
+			out.Cgroups = append(out.Cgroups, row)
+		}
+		out.explain()
+		return out, ctx.Err()
+	})
+}
+
+func (l *cgroupList) explain() {
+	if l.Truncated = len(l.Cgroups) < l.TotalCgroups; l.Truncated {
+		l.Notef("These are the first %d of %s cgroups; raise limit for more.", len(l.Cgroups), human.Number(l.TotalCgroups))
+	}
+	if l.DurationSeconds == 0 {
+		l.Notef("One snapshot has no rates: CPU and throttling are ranked by their totals since each cgroup was made.")
+	}
+	if slices.ContainsFunc(l.Cgroups, func(row cgroupRow) bool { return row.CPUSeconds == nil || row.WorkingSetBytes == nil }) {
+		l.Notef("A figure is null where its controller does not cover that path or its file cannot be read.")
+	}
+}
+
+// worthListing leaves out the root and the slices: their figures are the sums of
+// those below, and would lead every ranking. One stays if something happened to it.
+func worthListing(cgroups []rates.Cgroup) []rates.Cgroup {
+	if len(cgroups) == 1 {
+		return cgroups
+	}
+	return slices.DeleteFunc(cgroups, func(cgroup rates.Cgroup) bool {
+		workload := host.WorkloadOf(cgroup.Path)
+		switch {
+		case workload.Pod != "", workload.Container != "":
+			return false
+		case cgroup.OOMKills != nil && *cgroup.OOMKills > 0, cgroup.Throttling != nil && cgroup.Throttling.ThrottledPeriods > 0:
+			return false
+		case cgroup.Path == "/": // only the root of a container has limits
+			return cgroup.Grouping || cgroup.Limits == host.CgroupLimits{}
+		}
+		return cgroup.Grouping
+	})
+}
+
+func newCgroupRow(cgroup rates.Cgroup) cgroupRow {
+	workload := host.WorkloadOf(cgroup.Path)
+	row := cgroupRow{
+		Path: cgroup.Path, Service: workload.Service, Container: workload.Container, Runtime: workload.Runtime, Pod: workload.Pod,
+		CPUPercent:         human.Rounded(cgroup.CPUPercent, 1),
+		CPUSeconds:         human.Rounded(cpuSeconds(cgroup), 3),
+		ThrottledPercent:   human.Rounded(cgroup.ThrottledPercent, 1),
+		ThrottledSeconds:   human.Rounded(throttledSeconds(cgroup), 3),
+		WorkingSetBytes:    cgroup.WorkingSetBytes,
+		MemoryLimitPercent: human.Rounded(memoryLimitPercent(cgroup), 1),
+		OOMKills:           cgroup.OOMKills,
+		Tasks:              cgroup.Tasks,
+	}
+	ancestor := func(path string) string {
+		if path == cgroup.Path {
+			return ""
+		}
+		return path
+	}
+	if limit := cgroup.Limits.CPU; limit != nil {
+		row.CPULimitCPUs, row.CPULimitSetBy = &limit.CPUs, ancestor(limit.Path)
+	}
+	if limit := cgroup.Limits.Memory; limit != nil {
+		row.MemoryLimitBytes, row.MemoryLimitSetBy = &limit.LimitBytes, ancestor(limit.Path)
+	}
+	if limit := cgroup.Limits.Tasks; limit != nil {
+		row.TasksLimit = &limit.Max
+	}
+	if pressure := cgroup.Pressure; pressure != (host.Pressure{}) {
+		row.Pressure = &cgroupWaiting{recentStall(pressure.CPU), recentStall(pressure.Memory), recentStall(pressure.IO)}
+	}
+	return row
+}
+
+func recentStall(resource host.ResourcePressure) *float64 {
+	if resource.Some == nil {
+		return nil
+	}
+	return &resource.Some.Avg10
+}
+
+// firstMembers tries the other controllers too: on version 1 a path may be in one tree only.
+func firstMembers(ctx context.Context, source host.CgroupSource, path string, preferred host.CgroupController) []int {
+	for _, controller := range []host.CgroupController{preferred, host.ControllerMemory, host.ControllerCPU, host.ControllerTasks, host.ControllerCPUUsage} {
+		if pids, err := source.CgroupMembers(ctx, controller, path); err == nil {
+			return pids[:min(len(pids), pidsPerCgroup)]
+		}
+	}
+	return nil
+}
+
+func cgroupName(cgroup rates.Cgroup) string {
+	return cmp.Or(host.WorkloadOf(cgroup.Path).String(), "cgroup "+cgroup.Path)
+}

@@ -1,0 +1,17 @@
+// Package system is the toolset that looks at the machine as a whole.
+package system
+
+import (
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+const toolset = "system"
+
+// Tools returns the system toolset.
+func Tools(machine host.Machine) []tool.Tool {
+	return []tool.Tool{
+		getSystemInfo(machine.System, machine.Cgroups),
+		listCgroups(machine.Cgroups),
+	}
+}
