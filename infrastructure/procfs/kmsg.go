@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 	"time"
 
 	"oslens.invalid/oslens.git/core/host"
@@ -29,11 +28,9 @@ func (s *source) KernelLog(ctx context.Context) ([]host.KernelRecord, error) {
 }
 
 func (s *source) savedBootTime() time.Time {
-	stat, _ := readText(s.procPath("stat"))
-	_, rest, _ := strings.Cut("\n"+stat, "\nbtime ")
-	digits, _, _ := strings.Cut(rest, "\n")
-	if seconds, ok := parseUint(digits); ok {
-		return time.Unix(int64(seconds), 0)
+	stat, _ := os.ReadFile(s.procPath("stat"))
+	if seconds := counterIn(stat, "btime"); seconds != nil {
+		return time.Unix(int64(*seconds), 0)
 	}
 	return time.Time{}
 }

@@ -6,16 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
 	"oslens.invalid/oslens.git/core/host"
 	"oslens.invalid/oslens.git/infrastructure/internal/mounts"
 )
-
-// ownProc is where a process finds its own mounts.
-const ownProc = "/proc"
 
 var errSavedTree = fmt.Errorf("a saved copy of /proc does not record it: %w", errors.ErrUnsupported)
 
@@ -63,16 +59,14 @@ func (s *mountSource) firstAnswer(paths []string) (usage *host.FileSystemUsage, 
 // those of its first process, reached through that process's root or, without
 // the privilege for that, wherever the container has the same file system.
 func (s *mountSource) liveFileSystems() (_ []host.FileSystem, pathsTo func(host.FileSystem) []string, _ error) {
-	if filepath.Clean(s.procRoot) == ownProc {
-		own, err := readFileSystems(s.procPath("self", "mountinfo"))
-		return own, mountpoints, err
+	own, ownErr := readFileSystems("/proc/self/mountinfo")
+	if s.readsOwnProc() {
+		return own, mountpoints, ownErr
 	}
 	hosts, err := readFileSystems(s.procPath("1", "mountinfo"))
 	if err != nil {
-		own, err := readFileSystems(s.procPath("self", "mountinfo"))
-		return own, mountpoints, err
+		return nil, nil, err
 	}
-	own, _ := readFileSystems(filepath.Join(ownProc, "self", "mountinfo"))
 	ownPaths := make(map[uint64][]string, len(own))
 	for _, fileSystem := range own {
 		ownPaths[fileSystem.DeviceNumber] = mountpoints(fileSystem)

@@ -1,0 +1,222 @@
+package filesystem
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/internal/diskrate"
+	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/internal/sampling"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// usualDeviceRows is where idle devices stop being listed; busy ones always are.
+const usualDeviceRows = 8
+
+type diskActivity struct {
+	tool.Result
+	sampling.Window
+	Devices   []deviceRow  `json:"devices" description:"Whole devices over the whole window, busiest first."`
+	Processes []processRow `json:"processes" description:"The processes that read most and those that wrote most."`
+	Samples   []diskSample `json:"samples" cut:"thin" description:"One for each interval, summed over the devices that are not stacked."`
+}
+
+type deviceRow struct {
+	Device                string   `json:"device"`
+	Label                 string   `json:"label,omitempty" description:"The device mapper's name."`
+	Stacked               bool     `json:"stacked,omitempty" description:"Built on other devices, which show its traffic again."`
+	UtilizationPercent    *float64 `json:"utilization_percent" description:"Time with a request in flight. SSDs and arrays can do more at 100."`
+	QueueLength           *float64 `json:"queue_length"`
+	ReadBytesPerSecond    float64  `json:"read_bytes_per_second"`
+	WriteBytesPerSecond   float64  `json:"write_bytes_per_second"`
+	ReadsPerSecond        float64  `json:"reads_per_second"`
+	WritesPerSecond       float64  `json:"writes_per_second"`
+	ReadAwaitMs           *float64 `json:"read_await_ms" description:"Mean time of a request, queueing included; null if none completed."`
+	WriteAwaitMs          *float64 `json:"write_await_ms"`
+	ReadRequestBytes      *float64 `json:"read_request_bytes" description:"Mean size of a request."`
+	WriteRequestBytes     *float64 `json:"write_request_bytes"`
+	ReadsMergedPerSecond  *float64 `json:"reads_merged_per_second"`
+	WritesMergedPerSecond *float64 `json:"writes_merged_per_second"`
+	DiscardsPerSecond     *float64 `json:"discards_per_second"`
+	DiscardBytesPerSecond *float64 `json:"discard_bytes_per_second"`
+	DiscardAwaitMs        *float64 `json:"discard_await_ms"`
+	FlushesPerSecond      *float64 `json:"flushes_per_second"`
+	FlushAwaitMs          *float64 `json:"flush_await_ms"`
+}
+
+type diskSample struct {
+	CapturedAt            time.Time `json:"captured_at"`
+	ReadBytesPerSecond    *float64  `json:"read_bytes_per_second"`
+	WriteBytesPerSecond   *float64  `json:"write_bytes_per_second"`
+	MaxUtilizationPercent *float64  `json:"max_utilization_percent"`
+}
+
+type diskReading struct {
+	at    time.Time
+	disks []host.Disk
+}
+
+func (r diskReading) since(earlier diskReading) (rates []diskrate.Rate, unknown []string) {
+	return diskrate.Between(earlier.disks, r.disks, r.at.Sub(earlier.at))
+}
+
+func diskIO(disks host.DiskSource, processes host.ProcessSource) tool.Tool {
+	return tool.New(tool.Spec{
+		Name: "sample_disk_io", Title: "Disk activity", Toolset: toolset, Effect: tool.ReadOnly,
+		Description: "Throughput, latency and utilisation of each disk, like iostat -x, and the processes that read and write most. " +
+			"Use it when a disk is slow or busy, not when it is full. Pass any number the user stated.",
+	}, func(ctx context.Context, in sampling.Input) (diskActivity, error) {
+		window, err := in.Window()
+		if err != nil {
+			return diskActivity{}, err
+		}
+		out := diskActivity{Window: window}
+		before := readProcessIO(ctx, processes)
+		var start, latest diskReading
+		var disksErr error
+		err = window.Run(ctx, func(now time.Time) error {
+			counters, err := disks.Disks(ctx)
+			if err != nil {
+				disksErr = err
+				return ctx.Err()
+			}
+			reading := diskReading{now, counters}
+			if start.at.IsZero() {
+				start = reading
+			} else {
+				out.Samples = append(out.Samples, sampleOf(latest, reading))
+			}
+			latest = reading
+			return nil
+		})
+		if err != nil {
+			return out, err
+		}
+		processesErr := out.listProcesses(before, readProcessIO(ctx, processes))
+		if len(out.Samples) == 0 && processesErr != nil {
+			return out, fmt.Errorf("reading the disk counters: %w", cmp.Or(disksErr, processesErr))
+		}
+		if disksErr != nil {
+			out.Notef("The disk counters could not be read: %v.", disksErr)
+		}
+		out.listDevices(start, latest)
+		out.Summary = out.summarizeDevices() + out.summarizeProcesses()
+		return out, nil
+	})
+}
+
+func sampleOf(before, after diskReading) diskSample {
+	sample := diskSample{CapturedAt: after.at}
+	rates, _ := after.since(before)
+	if len(rates) == 0 {
+		return sample
+	}
+	var read, written float64
+	for _, rate := range rates {
+		if !rate.Stacked {
+			read, written = read+rate.Reads.BytesPerSecond, written+rate.Writes.BytesPerSecond
+		}
+	}
+	sample.ReadBytesPerSecond, sample.WriteBytesPerSecond = rounded(&read, 0), rounded(&written, 0)
+	sample.MaxUtilizationPercent = rounded(rates[0].UtilizationPercent, 1)
+	return sample
+}
+
+func (a *diskActivity) listDevices(start, end diskReading) {
+	// Like iostat, leave out what has never been used, such as spare loop devices.
+	end.disks = slices.DeleteFunc(slices.Clone(end.disks), func(d host.Disk) bool { return d.Reads.Count == 0 && d.Writes.Count == 0 })
+	rates, unknown := end.since(start)
+	var idle []diskrate.Rate
+	for _, rate := range rates {
+		if row := deviceRowOf(rate); row.isIdle() {
+			idle = append(idle, rate)
+		} else {
+			a.Devices = append(a.Devices, row)
+		}
+	}
+	var unlisted []string
+	for _, stacked := range []bool{false, true} {
+		for _, rate := range idle {
+			if rate.Stacked == stacked && len(a.Devices) < usualDeviceRows {
+				a.Devices = append(a.Devices, deviceRowOf(rate))
+			} else if rate.Stacked == stacked {
+				unlisted = append(unlisted, rate.Name)
+			}
+		}
+	}
+	if len(unlisted) > 0 {
+		a.Notef("Idle and not listed: %s.", examples(unlisted, int64(len(unlisted))))
+	}
+	if len(unknown) > 0 && len(a.Samples) > 0 {
+		a.Notef("Rates are unknown for devices that appeared or whose counters were reset: %s.", examples(unknown, int64(len(unknown))))
+	}
+}
+
+func deviceRowOf(r diskrate.Rate) deviceRow {
+	row := deviceRow{
+		Device: r.Name, Label: r.Label, Stacked: r.Stacked,
+		UtilizationPercent: rounded(r.UtilizationPercent, 1), QueueLength: rounded(r.QueueLength, 2),
+		ReadBytesPerSecond: human.Round(r.Reads.BytesPerSecond, 0), WriteBytesPerSecond: human.Round(r.Writes.BytesPerSecond, 0),
+		ReadsPerSecond: human.Round(r.Reads.PerSecond, 2), WritesPerSecond: human.Round(r.Writes.PerSecond, 2),
+		ReadAwaitMs: rounded(r.Reads.AwaitMillis, 2), WriteAwaitMs: rounded(r.Writes.AwaitMillis, 2),
+		ReadRequestBytes: requestBytes(r.Reads), WriteRequestBytes: requestBytes(r.Writes),
+		ReadsMergedPerSecond: rounded(r.Reads.MergedPerSecond, 2), WritesMergedPerSecond: rounded(r.Writes.MergedPerSecond, 2),
+	}
+	if d := r.Discards; d != nil {
+		row.DiscardsPerSecond, row.DiscardBytesPerSecond = rounded(&d.PerSecond, 2), rounded(&d.BytesPerSecond, 0)
+		row.DiscardAwaitMs = rounded(d.AwaitMillis, 2)
+	}
+	if f := r.Flushes; f != nil {
+		row.FlushesPerSecond, row.FlushAwaitMs = rounded(&f.PerSecond, 2), rounded(f.AwaitMillis, 2)
+	}
+	return row
+}
+
+func (r deviceRow) isIdle() bool {
+	return r.ReadsPerSecond == 0 && r.WritesPerSecond == 0 && (r.UtilizationPercent == nil || *r.UtilizationPercent == 0)
+}
+
+func requestBytes(r diskrate.Requests) *float64 {
+	if r.PerSecond == 0 {
+		return nil
+	}
+	return new(human.Round(r.BytesPerSecond/r.PerSecond, 0))
+}
+
+func rounded(value *float64, places int) *float64 {
+	if value == nil {
+		return nil
+	}
+	return new(human.Round(*value, places))
+}
+
+func (a *diskActivity) summarizeDevices() string {
+	if len(a.Devices) == 0 {
+		return "No disk's activity could be measured."
+	}
+	top := a.Devices[0]
+	if top.isIdle() {
+		return fmt.Sprintf("The disks were idle for %s s.", human.Decimal(a.DurationSeconds, 1))
+	}
+	var figures []string
+	if top.UtilizationPercent != nil {
+		figures = append(figures, "busy "+human.Percent(*top.UtilizationPercent)+" of the time")
+	}
+	figures = append(figures, "reading "+traffic(top.ReadBytesPerSecond, top.ReadAwaitMs), "writing "+traffic(top.WriteBytesPerSecond, top.WriteAwaitMs))
+	name := top.Device
+	if top.Label != "" {
+		name += " (" + top.Label + ")"
+	}
+	return fmt.Sprintf("The busiest disk is %s: %s.", name, human.List(figures, "and"))
+}
+
+func traffic(bytesPerSecond float64, awaitMs *float64) string {
+	if awaitMs == nil {
+		return human.Bytes(bytesPerSecond) + "/s"
+	}
+	return fmt.Sprintf("%s/s (%s ms a request)", human.Bytes(bytesPerSecond), human.Decimal(*awaitMs, 2))
+}

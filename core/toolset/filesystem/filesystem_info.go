@@ -1,0 +1,176 @@
+package filesystem
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// maxOtherMountpoints keeps a file system with a bind mount for each container to one short row.
+const maxOtherMountpoints = 10
+
+type filesystemInfoResult struct {
+	tool.Result
+	CapturedAt      time.Time   `json:"captured_at"`
+	TotalPartitions int         `json:"total_partitions"`
+	Partitions      []partition `json:"partitions" description:"Fullest first, by bytes or inodes; read-only images last." more:"Those left out are less full."`
+}
+
+type partition struct {
+	Device           string   `json:"device"`
+	Mountpoint       string   `json:"mountpoint"`
+	FilesystemType   string   `json:"filesystem_type"`
+	TotalBytes       *uint64  `json:"total_bytes" description:"Like the other figures, null only for a saved /proc."`
+	UsedBytes        *uint64  `json:"used_bytes"`
+	FreeBytes        *uint64  `json:"free_bytes" description:"Available to ordinary users."`
+	Percent          *float64 `json:"percent" description:"used / (used + free), as df has it."`
+	Inodes           *inodes  `json:"inodes" description:"Null where inodes are not a fixed supply."`
+	ReadOnly         bool     `json:"read_only"`
+	OtherMountpoints []string `json:"other_mountpoints"`
+}
+
+type inodes struct {
+	Total   uint64  `json:"total"`
+	Used    uint64  `json:"used"`
+	Free    uint64  `json:"free"`
+	Percent float64 `json:"percent"`
+}
+
+func filesystemInfo(source host.FileSystemSource) tool.Tool {
+	return tool.New(tool.Spec{
+		Name: "get_filesystem_info", Title: "File system usage", Toolset: toolset, Effect: tool.ReadOnly,
+		Description: "Space and inodes of each mounted file system, fullest first, like df. " +
+			"Use it to see whether a disk is full; to see what fills it, use analyze_file_distribution.",
+	}, func(ctx context.Context, _ struct{}) (filesystemInfoResult, error) {
+		out := filesystemInfoResult{CapturedAt: time.Now()}
+		all, err := source.FileSystems(ctx)
+		if err != nil {
+			return out, fmt.Errorf("reading the mounts: %w", err)
+		}
+		listed, hung := out.setAsideUnmeasured(all)
+		slices.SortStableFunc(listed, func(a, b host.FileSystem) int { return cmp.Compare(fullness(b), fullness(a)) })
+		out.list(listed)
+		out.Summary = summarizeFileSystems(listed, hung)
+		return out, nil
+	})
+}
+
+// setAsideUnmeasured names in notes the file systems that gave no figures. Those
+// of a saved tree stay in the list, since their names are all that there is.
+func (r *filesystemInfoResult) setAsideUnmeasured(all []host.FileSystem) (listed []host.FileSystem, hung []string) {
+	failed := map[string][]string{}
+	var unsupported error
+	for _, f := range all {
+		switch {
+		case f.Err == nil:
+			listed = append(listed, f)
+		case errors.Is(f.Err, errors.ErrUnsupported):
+			listed, unsupported = append(listed, f), f.Err
+		case errors.Is(f.Err, host.ErrHungMount):
+			hung = append(hung, f.Mountpoint)
+		default:
+			failed[f.Err.Error()] = append(failed[f.Err.Error()], f.Mountpoint)
+		}
+	}
+	if len(hung) > 0 {
+		r.Notef("Left out because they did not answer within a second: %s.", examples(hung, int64(len(hung))))
+	}
+	for _, reason := range slices.Sorted(maps.Keys(failed)) {
+		r.Notef("Left out (%s): %s.", reason, examples(failed[reason], int64(len(failed[reason]))))
+	}
+	if unsupported != nil {
+		r.Notef("Usage is unknown: %v.", unsupported)
+	}
+	return listed, hung
+}
+
+func (r *filesystemInfoResult) list(fileSystems []host.FileSystem) {
+	var shortened []string
+	images := 0
+	for _, f := range fileSystems {
+		if isImage(f) {
+			images++
+		}
+		if len(f.OtherMountpoints) > maxOtherMountpoints {
+			shortened = append(shortened, fmt.Sprintf("%s (of %s)", f.Mountpoint, human.Number(len(f.OtherMountpoints))))
+			f.OtherMountpoints = f.OtherMountpoints[:maxOtherMountpoints]
+		}
+		r.Partitions = append(r.Partitions, partitionOf(f))
+	}
+	r.TotalPartitions = len(fileSystems)
+	if images > 0 {
+		r.Notef("Listed last, because they are always 100%% full and cannot fill up: %s.", human.Count(images, "read-only image", "read-only images"))
+	}
+	if len(shortened) > 0 {
+		r.Truncated = true
+		r.Notef("other_mountpoints has only the first %d for %s.", maxOtherMountpoints, examples(shortened, int64(len(shortened))))
+	}
+}
+
+func partitionOf(f host.FileSystem) partition {
+	row := partition{Device: f.Device, Mountpoint: f.Mountpoint, FilesystemType: f.Type, ReadOnly: f.ReadOnly, OtherMountpoints: f.OtherMountpoints}
+	if u := f.Usage; u != nil {
+		row.TotalBytes, row.UsedBytes, row.FreeBytes = &u.TotalBytes, &u.UsedBytes, &u.FreeBytes
+		row.Percent = new(human.Round(u.Percent(), 2))
+		if n := u.Inodes; n != nil {
+			row.Inodes = &inodes{n.Total, n.Used, n.Free, human.Round(n.Percent(), 2)}
+		}
+	}
+	return row
+}
+
+func isImage(f host.FileSystem) bool {
+	return f.ReadOnly && slices.Contains([]string{"squashfs", "erofs", "cramfs", "iso9660", "cd9660", "udf", "fuse.snapfuse", "fuse.squashfuse"}, f.Type)
+}
+
+// fullness is below zero for what cannot be called full.
+func fullness(f host.FileSystem) float64 {
+	switch {
+	case f.Usage == nil || isImage(f):
+		return -1
+	case f.Usage.Inodes == nil:
+		return f.Usage.Percent()
+	default:
+		return max(f.Usage.Percent(), f.Usage.Inodes.Percent())
+	}
+}
+
+func summarizeFileSystems(listed []host.FileSystem, hung []string) string {
+	var summary string
+	switch {
+	case len(listed) == 0:
+		summary = "No file system gave its usage."
+	case listed[0].Usage == nil:
+		summary = fmt.Sprintf("The mount table has %s, whose usage is unknown.", human.Count(len(listed), "file system", "file systems"))
+	default:
+		summary = "The fullest file system is " + describeUsage(listed[0]) + "."
+		if len(listed) > 1 && fullness(listed[1]) >= 0 {
+			summary += " Next is " + describeUsage(listed[1]) + "."
+		}
+	}
+	if len(hung) > 0 {
+		summary += fmt.Sprintf(" No answer from %s.", examples(hung[:1], int64(len(hung))))
+	}
+	return summary
+}
+
+func describeUsage(f host.FileSystem) string {
+	u := f.Usage
+	name := fmt.Sprintf("%s (%s)", brief(f.Mountpoint), f.Type)
+	if f.ReadOnly {
+		name = fmt.Sprintf("%s (%s, read-only)", brief(f.Mountpoint), f.Type)
+	}
+	space := fmt.Sprintf("%s used, %s free of %s", human.Percent(u.Percent()), human.Bytes(u.FreeBytes), human.Bytes(u.TotalBytes))
+	if n := u.Inodes; n != nil && n.Percent() > u.Percent() {
+		return fmt.Sprintf("%s: %s of its inodes used, %s left; space %s", name, human.Percent(n.Percent()), human.Number(n.Free), space)
+	}
+	return name + ": " + space
+}
