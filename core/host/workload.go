@@ -41,7 +41,7 @@ func WorkloadOf(cgroupPath string) Workload {
 	return workload
 }
 
-// String words a workload for a sentence, or is empty: "container 4f1c2a9be7d0 of pod …".
+// String words a workload for a sentence, or is empty: "container 4f1c2a9be7d0 in pod …".
 func (w Workload) String() string {
 	var parts []string
 	if w.Service != "" {

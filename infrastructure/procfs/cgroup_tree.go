@@ -114,7 +114,7 @@ func (s *source) cgroupMountRoots() map[string]string {
 			continue
 		}
 		if fields := strings.Fields(string(line)); len(fields) > 4 {
-			roots[fields[4]] = fields[3]
+			roots[unescapeOctal(fields[4])] = unescapeOctal(fields[3])
 		}
 	}
 	return roots
