@@ -31,9 +31,9 @@ func (s *source) Sockets(ctx context.Context, query host.SocketQuery) (host.Sock
 	var table host.SocketTable
 	var missing unread
 	for _, protocol := range protocols {
-		sockets, err := dir.sockets(ctx, protocol, query.States, keep)
+		var err error
+		table.Sockets, err = dir.appendSockets(ctx, table.Sockets, protocol, query.States, keep)
 		missing.add(err)
-		table.Sockets = append(table.Sockets, sockets...)
 	}
 	if len(missing) == len(protocols) && len(table.Sockets) == 0 && ctx.Err() == nil {
 		return table, errors.New("sockets cannot be read: " + strings.Join(missing, "; "))
@@ -45,19 +45,22 @@ func (s *source) Sockets(ctx context.Context, query host.SocketQuery) (host.Sock
 	return table, ctx.Err()
 }
 
-// sockets asks the kernel's socket monitor where it can: that is faster than the
+// appendSockets asks the kernel's socket monitor where it can: that is faster than the
 // text tables, and alone knows a listener's backlog.
-func (d netDir) sockets(ctx context.Context, protocol host.Protocol, states []host.SocketState, keep func(inode uint64) bool) ([]host.Socket, error) {
-	var sockets []host.Socket
+func (d netDir) appendSockets(ctx context.Context, sockets []host.Socket, protocol host.Protocol, states []host.SocketState, keep func(inode uint64) bool) ([]host.Socket, error) {
+	before := len(sockets)
 	add := func(socket host.Socket) {
 		if (len(states) == 0 || slices.Contains(states, socket.State)) && keep(socket.Inode) {
+			if len(sockets) == cap(sockets) {
+				sockets = slices.Grow(sockets, len(sockets)) // append alone grows a long list by quarters, copying it five times over
+			}
 			sockets = append(sockets, socket)
 		}
 	}
 	if protocol != host.Unix && d.isOwn() && dumpSockets(ctx, protocol, kernelStates(protocol, states), add) == nil {
 		return sockets, nil
 	}
-	sockets = nil // a dump may fail halfway
+	sockets = sockets[:before] // a dump may fail halfway
 	err := d.readSocketTables(ctx, protocol, add)
 	return sockets, err
 }

@@ -28,7 +28,6 @@ type cgroupRanking struct {
 func cgroupRankingBy(sortBy string) cgroupRanking {
 	switch sortBy {
 	case "memory":
-		workingSet := func(c rates.Cgroup) *float64 { return asFigure(c.WorkingSetBytes) }
 		return cgroupRanking{"memory in use", host.ControllerMemory, []cgroupFigure{workingSet}, describeMemory}
 	case "throttling":
 		throttled := func(c rates.Cgroup) *float64 { return c.ThrottledPercent }
@@ -44,16 +43,21 @@ func cgroupRankingBy(sortBy string) cgroupRanking {
 	return cgroupRanking{"CPU use", host.ControllerCPUUsage, []cgroupFigure{cpu, cpuSeconds}, describeCPU}
 }
 
-// compare puts the largest first and the unknown last.
+// compare puts the largest first and the unknown last. Memory breaks the ties that remain.
 func (r cgroupRanking) compare(a, b rates.Cgroup) int {
 	unknown := new(-1.0)
+	by := func(figure cgroupFigure) int {
+		return cmp.Compare(*cmp.Or(figure(b), unknown), *cmp.Or(figure(a), unknown))
+	}
 	for _, figure := range r.figures {
-		if order := cmp.Compare(*cmp.Or(figure(b), unknown), *cmp.Or(figure(a), unknown)); order != 0 {
+		if order := by(figure); order != 0 {
 			return order
 		}
 	}
-	return 0
+	return by(workingSet)
 }
+
+func workingSet(cgroup rates.Cgroup) *float64 { return asFigure(cgroup.WorkingSetBytes) }
 
 func asFigure(count *uint64) *float64 {
 	if count == nil {
@@ -97,6 +101,8 @@ func summarizeCgroups(ranked []rates.Cgroup, ranking cgroupRanking) string {
 		summary = fmt.Sprintf("First by %s is %s: %s.", ranking.subject, cgroupName(leader), ranking.describe(leader))
 	} else if ranking.figures[len(ranking.figures)-1](leader) != nil {
 		summary = fmt.Sprintf("No cgroup shows any %s.", ranking.subject)
+	} else if leader.WorkingSetBytes != nil {
+		summary += fmt.Sprintf(" First by memory is %s: %s.", cgroupName(leader), describeMemory(leader))
 	}
 
 	var troubles []string
