@@ -39,6 +39,7 @@ type screen struct {
 	width      int // 0 when lines may be any length
 	coloured   bool
 	gapPending bool
+	footnotes  []string
 }
 
 func (s *screen) write(spans ...span) {

@@ -53,12 +53,11 @@ func (p *Printer) Result(toolName string, result json.RawMessage) error {
 	}
 	s := p.screen()
 	s.paragraph(span{}, span{value.Get("summary").Text, bold})
-	rest := report.Body(value)
-	if draw := pictureOf(toolName); draw != nil {
-		rest = draw(s, rest)
-	}
-	s.sections(report.Sections(rest))
+	s.sections(report.Sections(pictureOf(toolName)(s, report.Body(value))))
 	s.gap()
+	for _, footnote := range s.footnotes {
+		s.paragraph(span{}, span{footnote, dim})
+	}
 	notes := value.Get("notes").Items
 	for _, note := range notes {
 		s.paragraph(span{"Note: ", yellow}, span{text: note.Words()})

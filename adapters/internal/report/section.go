@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Section is a group of fields, or a table.
@@ -112,5 +113,9 @@ func (t *table) set(row int, label string, cell Value) {
 		column.Cells = slices.Repeat([]string{Blank}, t.rows)
 	}
 	column.Cells[row] = cell.Words()
+	// Samples are a fraction of a second apart, and their date says nothing.
+	if at, err := time.Parse(time.RFC3339, cell.Text); err == nil && cell.Key == "captured_at" {
+		column.Cells[row] = at.UTC().Format("15:04:05.000Z")
+	}
 	column.Numeric = column.Numeric && cell.Kind == Number
 }

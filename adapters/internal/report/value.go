@@ -33,6 +33,11 @@ type Value struct {
 	Items []Value // a List's items or an Object's members
 }
 
+// NumberOf makes a member that holds a number.
+func NumberOf(key string, n float64) Value {
+	return Value{Kind: Number, Key: key, Text: strconv.FormatFloat(n, 'f', -1, 64)}
+}
+
 // Parse reads a JSON object.
 func Parse(data []byte) (Value, error) {
 	// Valid also bounds the nesting, which Token does not.
@@ -113,6 +118,26 @@ func (v Value) Without(keys ...string) Value {
 		}
 	}
 	v.Items = kept
+	return v
+}
+
+// With replaces the member that has the same key, or adds it at the end.
+func (v Value) With(member Value) Value {
+	v.Items = slices.Clone(v.Items)
+	if i := slices.IndexFunc(v.Items, func(old Value) bool { return old.Key == member.Key }); i >= 0 {
+		v.Items[i] = member
+	} else {
+		v.Items = append(v.Items, member)
+	}
+	return v
+}
+
+// Map replaces each item of a list.
+func (v Value) Map(replace func(Value) Value) Value {
+	v.Items = slices.Clone(v.Items)
+	for i, item := range v.Items {
+		v.Items[i] = replace(item)
+	}
 	return v
 }
 

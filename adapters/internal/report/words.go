@@ -89,7 +89,7 @@ func (v Value) Words() string {
 	case List, Object:
 		return v.containerWords()
 	default:
-		if at, err := time.Parse(time.RFC3339, v.Text); err == nil && strings.HasSuffix(v.Key, "_at") {
+		if at, err := time.Parse(time.RFC3339, v.Text); err == nil && (strings.HasSuffix(v.Key, "_at") || strings.HasSuffix(v.Key, "time")) {
 			return at.UTC().Format(time.DateTime) + " UTC"
 		}
 		return v.Text

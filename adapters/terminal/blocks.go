@@ -1,0 +1,108 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oslens.invalid/oslens.git/adapters/internal/report"
+)
+
+const mostBlockRows = 16
+
+// drawBlocks draws the disk with a letter for each file.
+func drawBlocks(s *screen, result report.Value) report.Value {
+	total, runs := int(result.Get("total_blocks").Float()), result.Get("block_map").Items
+	if total <= 0 || len(runs) == 0 {
+		return result
+	}
+	perRow := 64
+	if s.pageWidth() < usualWidth {
+		perRow = 32
+	}
+	perCell := (total-1)/(perRow*mostBlockRows) + 1
+	cells := slices.Repeat([]span{{"?", dim}}, (total-1)/perCell+1)
+	key := blockKey{hues: palette{}}
+	for _, run := range runs {
+		mark, start := key.mark(run), int(run.Get("start").Float())
+		last := (start + int(run.Get("blocks").Float()) - 1) / perCell
+		for i := max(start/perCell, 0); i <= min(last, len(cells)-1); i++ {
+			if cells[i].style == dim { // a file shows through free space in the same cell
+				cells[i] = mark
+			}
+		}
+	}
+	s.gap()
+	first := 0
+	for row := range slices.Chunk(cells, perRow) {
+		label := alignRight(strconv.Itoa(first), len(indent)+len(strconv.Itoa(total-1))) + " "
+		s.line(append([]span{{label, dim}}, row...)...)
+		first += perRow * perCell
+	}
+	s.paragraph(span{text: indent}, span{key.words(cells, perCell), dim})
+
+	result = replaceRows(result, result.Get("allocations").Map(func(row report.Value) report.Value {
+		return row.With(textField("data_blocks", ranges(row.Get("data_blocks").Items)))
+	}))
+	return result.Without("block_map", "block_map_preview")
+}
+
+// blockKey gives files their letters, in the order of the disk.
+type blockKey struct {
+	files []string
+	hues  palette
+}
+
+func letter(index int) string { return string(rune('a' + index%26)) }
+
+func (k *blockKey) mark(run report.Value) span {
+	kind, file := run.Get("kind").Text, run.Get("file").Text
+	switch kind {
+	case "free":
+		return span{"·", dim}
+	case "occupied":
+		return span{text: "#"}
+	}
+	if !slices.Contains(k.files, file) {
+		k.files = append(k.files, file)
+	}
+	text := letter(slices.Index(k.files, file))
+	if kind == "index" {
+		text = strings.ToUpper(text)
+	}
+	return span{text, k.hues.of(file)}
+}
+
+func (k *blockKey) words(cells []span, perCell int) string {
+	var entries []string
+	for i, file := range k.files {
+		entries = append(entries, letter(i)+" = "+Safe(file))
+	}
+	for _, sign := range [][2]string{{"ABCDEFGHIJKLMNOPQRSTUVWXYZ", "capital = index block"}, {"#", "# = occupied"}, {"·", "· = free"}, {"?", "? = not returned"}} {
+		if slices.ContainsFunc(cells, func(cell span) bool { return strings.Contains(sign[0], cell.text) }) {
+			entries = append(entries, sign[1])
+		}
+	}
+	if perCell > 1 {
+		entries = append(entries, fmt.Sprintf("%d blocks to a character", perCell))
+	}
+	return strings.Join(entries, ", ")
+}
+
+// ranges words a list of blocks: "0-3, 7".
+func ranges(blocks []report.Value) string {
+	if len(blocks) == 0 {
+		return report.Blank
+	}
+	var parts []string
+	for first := 0; first < len(blocks); {
+		last := first
+		for last+1 < len(blocks) && blocks[last+1].Float() == blocks[last].Float()+1 {
+			last++
+		}
+		parts = append(parts, strings.Join(slices.Compact([]string{blocks[first].Text, blocks[last].Text}), "-"))
+		first = last + 1
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,73 @@
+package terminal
+
+import (
+	"slices"
+	"strings"
+
+	"oslens.invalid/oslens.git/adapters/internal/report"
+)
+
+func drawDiagnosis(s *screen, result report.Value) report.Value {
+	if result.Get("findings").Kind != report.List {
+		return result
+	}
+	for _, finding := range result.Get("findings").Items {
+		s.finding(finding)
+	}
+	s.gap()
+	if checked := result.Get("checked").Items; len(checked) > 0 {
+		s.paragraph(span{"Checked: ", dim}, span{strings.ReplaceAll(result.Get("checked").Words(), "_", " ") + ".", dim})
+	}
+	s.unchecked(result.Get("unchecked").Items)
+	return result.Without("status", "findings", "checked", "unchecked", "captured_at", "duration_seconds")
+}
+
+func (s *screen) finding(finding report.Value) {
+	const margin = 10
+	severity, look := finding.Get("severity").Text, yellow
+	if severity == "critical" {
+		look = red
+	}
+	s.gap()
+	s.paragraph(span{alignLeft(strings.ToUpper(severity), margin), look}, span{text: finding.Get("title").Text})
+	detail := func(label string) span { return span{spaces(margin) + alignLeft(label, margin), dim} }
+	s.paragraph(detail("evidence"), span{text: evidenceWords(finding.Get("evidence"))})
+	if command := finding.Get("command").Text; command != "" {
+		s.paragraph(detail("command"), span{text: command})
+	}
+	if next := finding.Get("next_call"); next.Known() {
+		// Never wrapped, so that it can be copied.
+		s.line(detail("next"), span{callLine(next.Get("tool").Text, next.Get("arguments")), cyan})
+	}
+}
+
+// evidenceWords leads with the figure that reached its threshold.
+func evidenceWords(evidence report.Value) string {
+	measure, threshold := evidence.Get(evidence.Get("measure").Text), evidence.Get("threshold")
+	threshold.Key = measure.Key
+	parts := []string{report.Label(measure.Key) + " " + measure.Words() + " (threshold " + threshold.Words() + ")"}
+	for _, figure := range evidence.Without("measure", "threshold", measure.Key).Items {
+		words := figure.Words()
+		if figure.Kind == report.List {
+			words = "(" + words + ")"
+		}
+		parts = append(parts, report.Label(figure.Key)+" "+words)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// unchecked gives each reason once, with all the kinds that it kept from being checked.
+func (s *screen) unchecked(entries []report.Value) {
+	var reasons []string
+	kinds := map[string][]string{}
+	for _, entry := range entries {
+		reason := entry.Get("reason").Text
+		if !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+		kinds[reason] = append(kinds[reason], strings.ReplaceAll(entry.Get("kind").Text, "_", " "))
+	}
+	for _, reason := range reasons {
+		s.paragraph(span{"Not fully checked: ", yellow}, span{text: strings.Join(kinds[reason], ", ") + ": " + reason})
+	}
+}

@@ -1,0 +1,62 @@
+import { el } from "./dom.js";
+import { decimal } from "./words.js";
+
+/**
+ * A range of values along an edge. Places on it are percentages, so that a
+ * picture fits any width without being drawn again.
+ * @typedef {{ low: number, high: number, ticks: number[], label: (value: number) => string }} Scale
+ * @typedef {{ label?: Scale["label"], leastStep?: number, unit?: number, widen?: boolean }} ScaleOptions
+ */
+
+/**
+ * Ticks fall on round multiples of unit. With widen, the range grows to the nearest ticks.
+ * @param {number} low
+ * @param {number} high
+ * @param {ScaleOptions} [options]
+ * @returns {Scale}
+ */
+export function scale(low, high, { label = decimal, leastStep = 0, unit = 1, widen = false } = {}) {
+  if (!(high > low)) high = low + Math.max(leastStep, unit);
+  const rough = Math.max((high - low) / 6, leastStep) / unit;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = unit * power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  const slack = 1e-9; // for 0.3 / 0.1
+  const first = widen ? Math.floor(low / step + slack) : Math.ceil(low / step - slack);
+  const last = widen ? Math.ceil(high / step - slack) : Math.floor(high / step + slack);
+  const ticks = Array.from({ length: last - first + 1 }, (_, i) => (first + i) * step);
+  return widen ? { low: first * step, high: last * step, ticks, label } : { low, high, ticks, label };
+}
+
+/**
+ * @param {Scale} along
+ * @param {number} value
+ */
+export function percent(along, value) {
+  return 100 * Math.min(1, Math.max(0, (value - along.low) / (along.high - along.low)));
+}
+
+/**
+ * Makes an element cover a stretch of a scale.
+ * @param {Scale} along
+ * @param {number} from
+ * @param {number} to
+ * @param {HTMLElement} element
+ */
+export function stretch(along, from, to, element) {
+  element.style.left = `${percent(along, from)}%`;
+  element.style.width = `${percent(along, to) - percent(along, from)}%`;
+  return element;
+}
+
+/**
+ * @param {Scale} along
+ * @param {"left" | "bottom"} from the edge at which the scale starts
+ */
+export function axis(along, from) {
+  const ticks = along.ticks.map((value) => {
+    const tick = el("span", "", along.label(value));
+    tick.style[from] = `${percent(along, value)}%`;
+    return tick;
+  });
+  return el("div", from === "left" ? "axis across" : "axis upright", ...ticks);
+}
