@@ -1,0 +1,91 @@
+package httpserver
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"oslens.invalid/oslens.git/adapters/internal/wire"
+)
+
+const sessionHeader = "Mcp-Session-Id"
+
+// serveMCP routes between two of the SDK's handlers: the stateful one rejects
+// new clients, and the stateless one cannot cancel for old ones. There is no GET
+// stream, because the server never speaks unasked.
+func (h *Handler) serveMCP(w http.ResponseWriter, r *http.Request, admitted *request) {
+	id := r.Header.Get(sessionHeader)
+	sessionless := h.config.Stateless || wire.IsSessionless(r.Header.Get("Mcp-Protocol-Version"))
+	if id != "" && !sessionless {
+		done, err := h.sessions.use(id, admitted.Caller.Identity())
+		if errors.Is(err, errForeignSession) {
+			h.config.Gate.Refuse(admitted.Caller, err)
+			refuse(w, http.StatusForbidden, err.Error())
+			return
+		}
+		if err != nil {
+			refuse(w, http.StatusNotFound, err.Error())
+			return
+		}
+		defer done()
+	}
+	if !allowMethods(w, r, http.MethodPost, http.MethodDelete) {
+		return
+	}
+	if refusal := checkBody(admitted.body); refusal != nil && r.Method == http.MethodPost {
+		writeJSON(w, http.StatusBadRequest, refusal)
+		return
+	}
+	switch {
+	case !sessionless && id != "":
+		h.stateful.ServeHTTP(w, r)
+		if r.Method == http.MethodDelete {
+			h.sessions.forget(id)
+		}
+	case !sessionless && isInitialize(admitted.body):
+		opener := &sessionOpener{ResponseWriter: w, sessions: h.sessions, owner: admitted.Caller.Identity()}
+		defer opener.open() // even if the client left before the reply
+		h.stateful.ServeHTTP(opener, r)
+	default:
+		h.stateless.ServeHTTP(w, r)
+	}
+}
+
+// checkBody answers in JSON-RPC's terms where the SDK would send plain text, and bounds batches.
+func checkBody(body []byte) (refusal []byte) {
+	if text := wire.Trim(body); len(text) > 0 && text[0] == '[' {
+		_, refusal = wire.SplitBatch(text)
+	} else if !json.Valid(body) {
+		_, refusal = wire.Decode(body)
+	}
+	return refusal
+}
+
+func isInitialize(body []byte) bool {
+	var message struct {
+		Method string `json:"method"`
+	}
+	return json.Unmarshal(body, &message) == nil && message.Method == "initialize"
+}
+
+// sessionOpener registers a new session before its client can learn the id.
+type sessionOpener struct {
+	http.ResponseWriter
+	sessions *sessions
+	owner    string
+	opened   bool
+}
+
+func (w *sessionOpener) open() {
+	if id := w.Header().Get(sessionHeader); id != "" && !w.opened {
+		w.opened = true
+		w.sessions.open(id, w.owner)
+	}
+}
+
+func (w *sessionOpener) Write(data []byte) (int, error) {
+	w.open()
+	return w.ResponseWriter.Write(data)
+}
+
+func (w *sessionOpener) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -1,0 +1,30 @@
+package mcpserver
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const appMIMEType = "text/html;profile=mcp-app"
+
+// App is an MCP App: a page that hosts show beside the results of some tools.
+type App struct {
+	URI   string // ui://…
+	HTML  func() string
+	Draws func(toolName string) bool
+}
+
+func (a *App) addTo(server *mcp.Server) {
+	resource := &mcp.Resource{URI: a.URI, Name: "view", Description: "Draws a tool's result.", MIMEType: appMIMEType}
+	server.AddResource(resource, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: a.URI, MIMEType: appMIMEType, Text: a.HTML()}}}, nil
+	})
+}
+
+func (a *App) metaFor(toolName string) mcp.Meta {
+	if a == nil || !a.Draws(toolName) {
+		return nil
+	}
+	return mcp.Meta{"ui": map[string]string{"resourceUri": a.URI}}
+}

@@ -1,0 +1,98 @@
+// Package auditlog writes audit records as JSON Lines.
+package auditlog
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"oslens.invalid/oslens.git/core/policy"
+)
+
+// formatVersion changes only when a field changes its meaning or goes.
+const formatVersion = 1
+
+type line struct {
+	Version    int             `json:"version"`
+	Time       string          `json:"time"`
+	Agent      string          `json:"agent"`
+	Issuer     string          `json:"issuer,omitempty"`
+	Tool       string          `json:"tool"`
+	Arguments  json.RawMessage `json:"arguments"`
+	Outcome    policy.Outcome  `json:"outcome"`
+	Reason     string          `json:"reason,omitempty"`
+	DurationMS float64         `json:"duration_ms"`
+	Peer       string          `json:"peer"`
+	TraceID    string          `json:"trace_id,omitempty"`
+	Count      int             `json:"count,omitempty"`
+}
+
+// Log is a policy.AuditSink. Each record is one unbuffered write, so it
+// survives the death of the process.
+type Log struct {
+	mu   sync.Mutex
+	out  io.Writer
+	file *os.File
+	torn bool // the last line is incomplete
+}
+
+// New returns a log that writes to out.
+func New(out io.Writer) *Log { return &Log{out: out} }
+
+// Open returns a log that appends to the file at path, which only its owner may read if it is new.
+func Open(path string) (*Log, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("audit log: %w", err)
+	}
+	return &Log{out: file, file: file, torn: endsMidLine(path)}, nil
+}
+
+func endsMidLine(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var last [1]byte
+	_, err = file.ReadAt(last[:], info.Size()-1)
+	return err == nil && last[0] != '\n'
+}
+
+// Write appends one record. After a write that a full disk cut short, it starts a new line first.
+func (l *Log) Write(record policy.Record) error {
+	encoded, err := json.Marshal(line{
+		Version: formatVersion, Time: record.Time.UTC().Format("2006-01-02T15:04:05.000Z"),
+		Agent: record.Caller.Agent, Issuer: record.Caller.Issuer, Peer: record.Caller.Peer, TraceID: record.Caller.TraceID,
+		Tool: record.Tool, Arguments: record.Arguments, Outcome: record.Outcome, Reason: record.Reason,
+		DurationMS: float64(record.Duration.Microseconds()) / 1000, Count: record.Count,
+	})
+	if err != nil {
+		return err
+	}
+	encoded = append(encoded, '\n')
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.torn {
+		encoded = append([]byte{'\n'}, encoded...)
+	}
+	written, err := l.out.Write(encoded)
+	if written > 0 {
+		l.torn = encoded[written-1] != '\n'
+	}
+	return err
+}
+
+// Close closes a file that [Open] opened.
+func (l *Log) Close() error {
+	if l.file == nil {
+		return nil
+	}
+	return l.file.Close()
+}
