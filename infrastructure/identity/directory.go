@@ -17,7 +17,13 @@ import (
 	"oslens.invalid/oslens.git/core/policy"
 )
 
-// Agent is one entry of a [Directory].
+// Roster is what a [Directory] knows.
+type Roster struct {
+	Agents        map[string]Agent // by name
+	Authenticated []string         // permissions of every caller but the anonymous one
+}
+
+// Agent is one entry of a [Roster].
 type Agent struct {
 	TokenHashes []string // SHA-256, in lower-case hex
 	Permissions []string
@@ -28,22 +34,22 @@ type Agent struct {
 type Directory struct {
 	// Fallback, if set, is asked about a JWT that no agent holds.
 	Fallback policy.Authenticator
-	agents   atomic.Pointer[map[string]Agent]
+	roster   atomic.Pointer[Roster]
 }
 
-// Replace swaps in a new set of agents, by name, for all requests from now on.
-func (d *Directory) Replace(agents map[string]Agent) { d.agents.Store(&agents) }
+// Replace puts roster in force for all requests from now on.
+func (d *Directory) Replace(roster Roster) { d.roster.Store(&roster) }
 
-func (d *Directory) current() map[string]Agent {
-	if agents := d.agents.Load(); agents != nil {
-		return *agents
+func (d *Directory) current() Roster {
+	if roster := d.roster.Load(); roster != nil {
+		return *roster
 	}
-	return nil
+	return Roster{}
 }
 
 // Authenticate compares the token's hash with every known one, in constant time.
 func (d *Directory) Authenticate(ctx context.Context, token string) (policy.Caller, error) {
-	agents := d.current()
+	agents := d.current().Agents
 	if token == "" {
 		if _, listed := agents[policy.Anonymous]; listed {
 			return policy.Caller{Agent: policy.Anonymous}, nil
@@ -70,10 +76,14 @@ func (d *Directory) Authenticate(ctx context.Context, token string) (policy.Call
 // Permissions gives a caller its credential's scopes and, unless an issuer
 // named it, the permissions of the agent of that name.
 func (d *Directory) Permissions(_ context.Context, caller policy.Caller) ([]string, error) {
-	if caller.Issuer != "" {
-		return caller.Scopes, nil
+	roster := d.current()
+	switch {
+	case caller.Issuer != "":
+		return slices.Concat(caller.Scopes, roster.Authenticated), nil
+	case caller.Agent == policy.Anonymous:
+		return roster.Agents[policy.Anonymous].Permissions, nil
 	}
-	return slices.Concat(caller.Scopes, d.current()[caller.Agent].Permissions), nil
+	return slices.Concat(caller.Scopes, roster.Agents[caller.Agent].Permissions, roster.Authenticated), nil
 }
 
 // NewToken returns a token of 256 random bits, and the hash to configure for it.

@@ -1,0 +1,128 @@
+// Package cli is the command line that every server built on the library gets.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"oslens.invalid/oslens.git/adapters/terminal"
+	"oslens.invalid/oslens.git/apps/internal/config"
+	"oslens.invalid/oslens.git/apps/internal/wiring"
+	"oslens.invalid/oslens.git/core/policy"
+)
+
+// Exit statuses.
+const (
+	succeeded = 0
+	failed    = 1
+	misused   = 2 // usage or configuration
+)
+
+// Process is what a command is given by the outside world.
+type Process struct {
+	Args           []string // without the program's name
+	Environment    []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// program is one run of the command line.
+type program struct {
+	Process
+	blueprint *wiring.Blueprint
+	log       *slog.Logger
+	flags     flags
+}
+
+// failure marks an error in the work itself, as opposed to in how it was asked for.
+type failure struct{ error }
+
+// Run carries out one command and returns the exit status.
+func Run(ctx context.Context, blueprint *wiring.Blueprint, process Process) int {
+	p := &program{Process: process, blueprint: blueprint, log: slog.New(slog.NewTextHandler(process.Stderr, nil))}
+	err := p.rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return succeeded
+	}
+	for line := range strings.Lines(err.Error()) {
+		if line = strings.TrimSpace(line); line != "" {
+			fmt.Fprintf(p.Stderr, "%s: %s\n", blueprint.Name, terminal.Safe(line))
+		}
+	}
+	if _, ok := errors.AsType[failure](err); ok {
+		return failed
+	}
+	return misused
+}
+
+func (p *program) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           p.blueprint.Name,
+		Long:          strings.TrimSpace(p.blueprint.Description + "\n\nWith no command, it serves MCP on stdio, or over HTTP with --http."),
+		Version:       p.blueprint.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE:          p.serve,
+	}
+	root.SetArgs(append([]string{}, p.Args...)) // nil would mean os.Args
+	root.SetIn(p.Stdin)
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %q", err, command.CommandPath()+" --help")
+	})
+	root.CompletionOptions.DisableDefaultCmd = true
+	p.declareFlags(root)
+	root.AddCommand(p.toolsCommand(), p.callCommand(), p.clientConfigCommand(), p.tokenCommand(), p.doctorCommand(), p.versionCommand(), completionCommand())
+	if p.blueprint.Builtin != nil {
+		root.AddCommand(p.diagnoseCommand())
+	}
+	return root
+}
+
+func (p *program) loadConfig(command *cobra.Command) (config.Loaded, error) {
+	overrides, err := flagOverrides(command.Flags())
+	if err != nil {
+		return config.Loaded{}, err
+	}
+	return config.Load(config.Sources{
+		Builtin: p.blueprint.Settings, DefaultFile: p.blueprint.ConfigFile,
+		File: p.flags.config, Environment: p.Environment, Flags: overrides,
+	})
+}
+
+func (p *program) plan(loaded config.Loaded, purpose wiring.Purpose) wiring.Plan {
+	return wiring.Plan{Blueprint: p.blueprint, Purpose: purpose, Config: loaded, Stderr: p.Stderr, Log: p.log}
+}
+
+// withServer assembles a server for the length of one command.
+func (p *program) withServer(command *cobra.Command, purpose wiring.Purpose, use func(*wiring.Server) error) error {
+	loaded, err := p.loadConfig(command)
+	if err != nil {
+		return err
+	}
+	server, err := wiring.Assemble(command.Context(), p.plan(loaded, purpose))
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(server), server.Close())
+}
+
+// localCaller is whoever started the process, or the agent that they chose to be.
+func (p *program) localCaller(server *wiring.Server) (policy.Caller, error) {
+	name := p.flags.agent
+	if name == nil {
+		return policy.Caller{Agent: "local", Peer: "stdio", Owner: true}, nil
+	}
+	if _, listed := server.Config.Security.Agents[*name]; !listed && p.blueprint.Permissions == nil {
+		return policy.Caller{}, fmt.Errorf("--agent: security.agents has no agent %q", *name)
+	}
+	return policy.Caller{Agent: *name, Peer: "stdio"}, nil
+}

@@ -1,0 +1,105 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"oslens.invalid/oslens.git/core/policy"
+)
+
+// check refuses settings that are each well formed but together leave a guard off.
+func (l *loader) check(c *Config) {
+	tls := c.Transport.TLS
+	l.need("transport.tls.cert_file", tls.CertFile, "transport.tls.key_file", tls.KeyFile)
+	l.need("transport.tls.key_file", tls.KeyFile, "transport.tls.cert_file", tls.CertFile)
+	l.need("transport.tls.client_ca_file", tls.ClientCAFile, "transport.tls.cert_file", tls.CertFile)
+
+	oauth := c.Security.OAuth
+	l.need("security.oauth.issuer", oauth.Issuer, "security.oauth.audience", oauth.Audience)
+	l.need("security.oauth.audience", oauth.Audience, "security.oauth.issuer", oauth.Issuer)
+	if oauth.Issuer != "" && !isTrustworthy(oauth.Issuer) {
+		l.refusef("security.oauth.issuer", "is %q; it must be an https URL (http only on loopback)", oauth.Issuer)
+	}
+
+	for _, origin := range c.Transport.AllowedOrigins {
+		if u, err := url.Parse(origin); err != nil || u.Host == "" || strings.Trim(u.Path, "/") != "" || strings.Contains(origin, "*") {
+			l.refusef("transport.allowed_origins", "holds %q; an origin is like https://app.example.com, with no path or wildcard", origin)
+		}
+	}
+	for _, host := range c.Transport.AllowedHosts {
+		if strings.ContainsAny(host, "/*") {
+			l.refusef("transport.allowed_hosts", "holds %q; a host is like oslens.example.com, with no scheme or wildcard", host)
+		}
+	}
+	if c.Host.Source == "gopsutil" && (c.Host.Procfs != "/proc" || c.Host.Sysfs != "/sys") {
+		l.refusef("host.source", "is gopsutil, which reads only this machine; host.procfs and host.sysfs need the source procfs")
+	}
+	l.checkAgents(c.Security.Agents)
+}
+
+func (l *loader) refusef(key, format string, parts ...any) {
+	problem := key + " " + fmt.Sprintf(format, parts...)
+	if origin := l.origins[key]; origin != "" {
+		problem = origin + ": " + problem
+	}
+	l.problems = append(l.problems, errors.New(problem))
+}
+
+func (l *loader) need(key, value, neededKey, needed string) {
+	if value != "" && needed == "" {
+		l.refusef(key, "is set, so %s must be set too", neededKey)
+	}
+}
+
+func isTrustworthy(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	ip, err := netip.ParseAddr(u.Hostname())
+	return u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || err == nil && ip.IsLoopback())
+}
+
+// CheckAgentName refuses a name that would not read as one in a log.
+func CheckAgentName(name string) error {
+	if name == "" || len(name) > 128 || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return fmt.Errorf("the agent name %.140q must be 1 to 128 printable characters", name)
+	}
+	return nil
+}
+
+func (l *loader) checkAgents(agents map[string]Agent) {
+	holders := map[string]string{}
+	emptyToken := sha256.Sum256(nil)
+	for _, name := range slices.Sorted(maps.Keys(agents)) {
+		if err := CheckAgentName(name); err != nil {
+			l.refusef("security.agents", "is wrong: %v", err)
+			continue
+		}
+		key, hashes := "security.agents."+name+".token_sha256", agents[name].TokenSHA256
+		if len(hashes) == 0 && name != policy.Anonymous {
+			l.warnf("agent %q has no token_sha256, so nobody can call as it over HTTP", name)
+		}
+		for i := range hashes {
+			hash := strings.ToLower(hashes[i])
+			// The value is never shown: it may be the token itself, pasted by mistake.
+			switch decoded, err := hex.DecodeString(hash); {
+			case err != nil || len(decoded) != sha256.Size:
+				l.refusef(key, `must be 64 hex digits, the SHA-256 of a token; the "token" command makes both`)
+			case hash == hex.EncodeToString(emptyToken[:]):
+				l.refusef(key, "is the hash of an empty token")
+			case holders[hash] != "" && holders[hash] != name:
+				l.refusef(key, "is also the token of agent %q; each agent needs its own", holders[hash])
+			}
+			hashes[i], holders[hash] = hash, name
+		}
+	}
+}

@@ -1,0 +1,49 @@
+// Package wiring assembles a server from its parts. It is the one place that
+// knows which implementation stands behind each port.
+package wiring
+
+import (
+	"context"
+	"encoding/json"
+
+	"go.uber.org/fx"
+
+	"oslens.invalid/oslens.git/adapters/mcpserver"
+	"oslens.invalid/oslens.git/core/policy"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// Blueprint is what a program has said about its server. Each server.Option fills in a part.
+type Blueprint struct {
+	Name, Version, Description, Instructions string
+
+	Tools   []tool.Tool
+	Prompts []tool.Prompt
+	Fx      []fx.Option
+
+	Settings, ConfigFile string
+
+	Authenticator policy.Authenticator
+	Permissions   policy.PermissionProvider
+	Audit         policy.AuditSink
+	Sandbox       bool
+
+	Builtin Builtin // nil unless the program links package builtin
+}
+
+// Builtin is how the built-in toolsets join a server without every server linking them.
+type Builtin interface {
+	// Module provides BuiltinTools and Inspection from a config.Config.
+	Module() fx.Option
+	App() *mcpserver.App
+	Page(toolName string, result json.RawMessage) []byte
+}
+
+// BuiltinTools keep their order, which an fx group would not.
+type BuiltinTools []tool.Tool
+
+// Inspection gives the doctor command its lines about the machine, each a label and a text.
+type Inspection func(ctx context.Context) [][2]string
+
+// ToolGroup tags a constructor's result as one of the server's tools.
+const ToolGroup = `group:"tools"`

@@ -1,0 +1,82 @@
+package server
+
+import (
+	"go.uber.org/fx"
+
+	"oslens.invalid/oslens.git/apps/internal/wiring"
+	"oslens.invalid/oslens.git/core/policy"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// Option is a choice about a server, made by a function of this package or of package builtin.
+type Option func(*wiring.Blueprint)
+
+// WithTools adds tools.
+func WithTools(tools ...tool.Tool) Option {
+	return func(b *wiring.Blueprint) { b.Tools = append(b.Tools, tools...) }
+}
+
+// WithPrompts adds prompts.
+func WithPrompts(prompts ...tool.Prompt) Option {
+	return func(b *wiring.Blueprint) { b.Prompts = append(b.Prompts, prompts...) }
+}
+
+// WithVersion sets the version. The default is the main module's.
+func WithVersion(version string) Option {
+	return func(b *wiring.Blueprint) { b.Version = version }
+}
+
+// WithDescription sets the sentence that people see in the help and in their client.
+func WithDescription(description string) Option {
+	return func(b *wiring.Blueprint) { b.Description = description }
+}
+
+// WithInstructions sets what the model is told about the server as a whole.
+func WithInstructions(instructions string) Option {
+	return func(b *wiring.Blueprint) { b.Instructions = instructions }
+}
+
+// WithSettings changes the default settings. They are YAML or JSON, as in a
+// configuration file, which still beats them.
+func WithSettings(settings string) Option {
+	return func(b *wiring.Blueprint) { b.Settings = settings }
+}
+
+// WithConfigFile names the file to read when neither --config nor OSLENS_CONFIG names one.
+func WithConfigFile(path string) Option {
+	return func(b *wiring.Blueprint) { b.ConfigFile = path }
+}
+
+// WithAuthenticator replaces the configured tokens and OAuth issuer. Its
+// context is the HTTP request's, so it sees what earlier middleware put there.
+func WithAuthenticator(authenticator policy.Authenticator) Option {
+	return func(b *wiring.Blueprint) { b.Authenticator = authenticator }
+}
+
+// WithPermissions replaces the configured permissions.
+func WithPermissions(provider policy.PermissionProvider) Option {
+	return func(b *wiring.Blueprint) { b.Permissions = provider }
+}
+
+// WithAuditSink replaces the audit log, on every transport.
+func WithAuditSink(sink policy.AuditSink) Option {
+	return func(b *wiring.Blueprint) { b.Audit = sink }
+}
+
+// WithSandbox has the Linux kernel forbid the whole process, once it is serving,
+// to open a file for writing, run a program, signal another process or connect
+// out. It does not apply to [Server.Handler], whose process is not the server's own.
+func WithSandbox() Option {
+	return func(b *wiring.Blueprint) { b.Sandbox = true }
+}
+
+// WithFx adds to the fx application that assembles the server. Lifecycle hooks
+// start before it serves, and stop after it has drained.
+func WithFx(options ...fx.Option) Option {
+	return func(b *wiring.Blueprint) { b.Fx = append(b.Fx, options...) }
+}
+
+// ProvideTool is fx.Provide for a constructor that returns a tool.Tool, to be given to [WithFx].
+func ProvideTool(constructor any) fx.Option {
+	return fx.Provide(fx.Annotate(constructor, fx.ResultTags(wiring.ToolGroup)))
+}
