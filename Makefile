@@ -13,7 +13,7 @@ build:
 	$(BUILD) -o bin/ ./apps/oslens
 
 test:
-	go test $(RACE) work
+	go test $(RACE) -count=1 work
 
 lint:
 	go vet work

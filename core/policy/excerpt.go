@@ -69,7 +69,7 @@ func (c *argumentCopy) value(secret bool, depth int) error {
 
 func (c *argumentCopy) text(text string, secret bool) {
 	if secret {
-		text = "[redacted]"
+		text = redact.Mark
 	}
 	c.out = shape.AppendString(c.out, text)
 }
@@ -97,7 +97,7 @@ func (c *argumentCopy) container(opening json.Delim, secret bool, depth int) err
 			name, _ := token.(string)
 			name = escape.Clip(name, longestName)
 			c.out = append(shape.AppendString(c.out, name), ':')
-			valueIsSecret = secret || redact.Text(name+"=value") != name+"=value"
+			valueIsSecret = secret || redact.Name(name)
 		}
 		if err := c.value(valueIsSecret, depth+1); err != nil {
 			return err

@@ -61,7 +61,7 @@ func Assemble(ctx context.Context, plan Plan) (*Server, error) {
 	if builtin := plan.Blueprint.Builtin; builtin != nil {
 		options = append(options, builtin.Module())
 	}
-	s.app = fx.New(append(options, fx.NopLogger, fx.Supply(plan.Config.Config), fx.Invoke(s.connect))...)
+	s.app = fx.New(append(options, fx.NopLogger, fx.Supply(plan.Config), fx.Invoke(s.connect))...)
 	if err := s.app.Start(ctx); err != nil {
 		return nil, dig.RootCause(err)
 	}

@@ -1,0 +1,91 @@
+// Package builtin gives a server the toolsets that oslens has, reading the
+// machine that it runs on. A program links only the toolsets that it imports:
+//
+//	server.New("mine", builtin.Toolsets(memory.Tools, process.Tools)).Main()
+package builtin
+
+import (
+	"encoding/json"
+
+	"go.uber.org/fx"
+
+	"oslens.invalid/oslens.git/adapters/mcpserver"
+	"oslens.invalid/oslens.git/adapters/view"
+	"oslens.invalid/oslens.git/apps/internal/config"
+	"oslens.invalid/oslens.git/apps/internal/wiring"
+	"oslens.invalid/oslens.git/apps/server"
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/tool"
+	"oslens.invalid/oslens.git/infrastructure/files"
+	"oslens.invalid/oslens.git/infrastructure/gopsutil"
+	"oslens.invalid/oslens.git/infrastructure/procfs"
+)
+
+// Toolsets adds toolsets, each the Tools function of a package under
+// core/toolset or one of your own, with the flags for roots and sources.
+func Toolsets(toolsets ...func(host.Machine) []tool.Tool) server.Option {
+	return func(b *wiring.Blueprint) {
+		p := partsOf(b)
+		p.toolsets = append(p.toolsets, toolsets...)
+	}
+}
+
+// Swap changes the machine's ports before the toolsets get them:
+//
+//	builtin.Swap(func(m *host.Machine) { m.Memory = myMemorySource })
+func Swap(swap func(*host.Machine)) server.Option {
+	return func(b *wiring.Blueprint) {
+		p := partsOf(b)
+		p.swaps = append(p.swaps, swap)
+	}
+}
+
+// parts is the wiring.Builtin.
+type parts struct {
+	toolsets []func(host.Machine) []tool.Tool
+	swaps    []func(*host.Machine)
+}
+
+func partsOf(b *wiring.Blueprint) *parts {
+	p, ok := b.Builtin.(*parts)
+	if !ok {
+		p = &parts{}
+		b.Builtin = p
+	}
+	return p
+}
+
+func (p *parts) Module() fx.Option { return fx.Provide(p.newMachine, p.newTools) }
+
+func (p *parts) newMachine(settings config.Loaded) (host.Machine, wiring.Inspection, error) {
+	machine := gopsutil.New()
+	if source := settings.Host; source.Source == "procfs" {
+		if err := checkTrees(settings); err != nil {
+			return host.Machine{}, nil, err
+		}
+		machine = procfs.New(source.Procfs, source.Sysfs)
+	}
+	roots := files.Roots{Allowed: settings.Tools.AllowedRoots, Readable: settings.Tools.ReadableRoots}
+	if err := files.Attach(&machine, roots); err != nil {
+		return host.Machine{}, nil, blameRoots(settings, err)
+	}
+	for _, swap := range p.swaps {
+		swap(&machine)
+	}
+	return machine, inspection(settings.Host, roots, machine.System), nil
+}
+
+func (p *parts) newTools(machine host.Machine) (tools wiring.BuiltinTools) {
+	for _, toolset := range p.toolsets {
+		tools = append(tools, toolset(machine)...)
+	}
+	return tools
+}
+
+func (*parts) App() *mcpserver.App {
+	return &mcpserver.App{URI: "ui://oslens/view.html", HTML: view.App, Draws: view.Draws}
+}
+
+func (*parts) Page(toolName string, result json.RawMessage) []byte {
+	return view.Page(toolName, result)
+}
