@@ -60,7 +60,9 @@ func TestRatesAndFaults(t *testing.T) {
 		"The default route leaves by eth0 through 10.0.0.1.", info.Summary)
 	require.Len(t, info.Interfaces, 2)
 	assert.Equal(t, "eth1", info.Interfaces[0].Name)
-	assert.Equal(t, &direction{BytesPerSecond: new(2048.0), PacketsPerSecond: new(2.0), TotalBytes: 5220, TotalPackets: 5}, info.Interfaces[1].Received)
+	assert.Equal(t, new(2048.0), info.Interfaces[1].RxBytesPerSecond)
+	assert.Equal(t, new(2.0), info.Interfaces[1].RxPacketsPerSecond)
+	assert.Equal(t, new(uint64(13)), info.Interfaces[0].RxErrors)
 	assert.Equal(t, routeRow{Destination: "10.0.0.0/24", Interface: "eth0"}, info.Routes[1])
 }
 
@@ -69,7 +71,8 @@ func TestAResetCounterHasNoRate(t *testing.T) {
 		host.NetworkCounters{Interfaces: []host.InterfaceCounters{receiving("eth0", host.Traffic{Bytes: 5_000_000})}},
 		host.NetworkCounters{Interfaces: []host.InterfaceCounters{receiving("eth0", host.Traffic{Bytes: 100, Packets: 1})}})
 
-	assert.Equal(t, &direction{TotalBytes: 100, TotalPackets: 1}, info.Interfaces[0].Received)
+	assert.Equal(t, new(uint64(100)), info.Interfaces[0].RxBytes)
+	assert.Nil(t, info.Interfaces[0].RxBytesPerSecond)
 	assert.Nil(t, info.Interfaces[0].NewErrors)
 	assert.Contains(t, info.Notes[0], "reset")
 }
@@ -78,7 +81,8 @@ func TestOneSnapshotWithALimit(t *testing.T) {
 	info := watchNetwork(t, `{"duration_seconds": 0, "limit": 1}`,
 		host.NetworkCounters{Interfaces: []host.InterfaceCounters{receiving("a", host.Traffic{}), receiving("eth0", host.Traffic{Bytes: 9})}})
 
-	assert.Equal(t, &direction{TotalBytes: 9}, info.Interfaces[0].Received)
+	assert.Equal(t, new(uint64(9)), info.Interfaces[0].RxBytes)
+	assert.Nil(t, info.Interfaces[0].RxBytesPerSecond)
 	assert.True(t, info.Truncated)
 	assert.Equal(t, []string{"These are 1 of 2 interfaces and 1 of 2 routes; raise limit for more."}, info.Notes)
 }

@@ -14,25 +14,27 @@ import (
 )
 
 type interfaceRow struct {
-	Name      string     `json:"name"`
-	State     *string    `json:"state"`
-	MAC       *string    `json:"mac"`
-	MTU       *int       `json:"mtu"`
-	SpeedMbps *int       `json:"speed_mbps"`
-	Addresses []string   `json:"addresses"`
-	Received  *direction `json:"received"`
-	Sent      *direction `json:"sent"`
-	NewErrors *uint64    `json:"new_errors" description:"During the sample, in both directions."`
-	NewDrops  *uint64    `json:"new_drops" description:"During the sample, in both directions."`
-}
+	Name      string   `json:"name"`
+	State     *string  `json:"state"`
+	Addresses []string `json:"addresses"`
 
-type direction struct {
-	BytesPerSecond   *float64 `json:"bytes_per_second"`
-	PacketsPerSecond *float64 `json:"packets_per_second"`
-	TotalBytes       uint64   `json:"total_bytes"`
-	TotalPackets     uint64   `json:"total_packets"`
-	TotalErrors      uint64   `json:"total_errors"`
-	TotalDrops       uint64   `json:"total_drops"`
+	RxBytesPerSecond   *float64 `json:"rx_bytes_per_second" description:"Received; tx is sent."`
+	TxBytesPerSecond   *float64 `json:"tx_bytes_per_second"`
+	RxPacketsPerSecond *float64 `json:"rx_packets_per_second"`
+	TxPacketsPerSecond *float64 `json:"tx_packets_per_second"`
+	NewErrors          *uint64  `json:"new_errors" description:"During the sample, in both directions."`
+	NewDrops           *uint64  `json:"new_drops" description:"During the sample, in both directions."`
+
+	RxBytes  *uint64 `json:"rx_total_bytes" description:"Totals count from the interface's creation or last reset."`
+	TxBytes  *uint64 `json:"tx_total_bytes"`
+	RxErrors *uint64 `json:"rx_total_errors"`
+	TxErrors *uint64 `json:"tx_total_errors"`
+	RxDrops  *uint64 `json:"rx_total_drops"`
+	TxDrops  *uint64 `json:"tx_total_drops"`
+
+	MAC       *string `json:"mac"`
+	MTU       *int    `json:"mtu"`
+	SpeedMbps *int    `json:"speed_mbps"`
 }
 
 // interfaceRows joins counters and settings by name; either may be missing.
@@ -47,11 +49,7 @@ func interfaceRows(counted []rates.Interface, configured []host.Interface, elaps
 	}
 	for _, link := range counted {
 		row := rows[link.Total.Name]
-		row.Name = link.Total.Name
-		row.Received, row.Sent = newDirection(link.Total.Received, link.Received, elapsed), newDirection(link.Total.Sent, link.Sent, elapsed)
-		if link.Received != nil {
-			row.NewErrors, row.NewDrops = new(link.Received.Errors+link.Sent.Errors), new(link.Received.Drops+link.Sent.Drops)
-		}
+		row.addCounters(link, elapsed)
 		rows[row.Name] = row
 	}
 	return slices.SortedFunc(maps.Values(rows), func(a, b interfaceRow) int {
@@ -59,13 +57,18 @@ func interfaceRows(counted []rates.Interface, configured []host.Interface, elaps
 	})
 }
 
-func newDirection(total host.Traffic, during *host.Traffic, elapsed time.Duration) *direction {
-	out := &direction{TotalBytes: total.Bytes, TotalPackets: total.Packets, TotalErrors: total.Errors, TotalDrops: total.Drops}
-	if during != nil {
-		out.BytesPerSecond = human.Rounded(rates.Of(during.Bytes, elapsed), 1)
-		out.PacketsPerSecond = human.Rounded(rates.Of(during.Packets, elapsed), 1)
+func (r *interfaceRow) addCounters(link rates.Interface, elapsed time.Duration) {
+	rx, tx := link.Total.Received, link.Total.Sent
+	r.Name = link.Total.Name
+	r.RxBytes, r.RxErrors, r.RxDrops = &rx.Bytes, &rx.Errors, &rx.Drops
+	r.TxBytes, r.TxErrors, r.TxDrops = &tx.Bytes, &tx.Errors, &tx.Drops
+	if link.Received == nil {
+		return
 	}
-	return out
+	rate := func(count uint64) *float64 { return human.Rounded(rates.Of(count, elapsed), 1) }
+	r.RxBytesPerSecond, r.RxPacketsPerSecond = rate(link.Received.Bytes), rate(link.Received.Packets)
+	r.TxBytesPerSecond, r.TxPacketsPerSecond = rate(link.Sent.Bytes), rate(link.Sent.Packets)
+	r.NewErrors, r.NewDrops = new(link.Received.Errors+link.Sent.Errors), new(link.Received.Drops+link.Sent.Drops)
 }
 
 // byTraffic puts the busiest first: now, else since boot.
@@ -74,20 +77,18 @@ func byTraffic(a, b interfaceRow) int {
 		cmp.Compare(len(b.Addresses), len(a.Addresses)), cmp.Compare(a.Name, b.Name))
 }
 
-func (r interfaceRow) hasRates() bool { return r.Received != nil && r.Received.BytesPerSecond != nil }
-
 func (r interfaceRow) bytesPerSecond() float64 {
-	if !r.hasRates() {
+	if r.RxBytesPerSecond == nil {
 		return 0
 	}
-	return *r.Received.BytesPerSecond + *r.Sent.BytesPerSecond
+	return *r.RxBytesPerSecond + *r.TxBytesPerSecond
 }
 
 func (r interfaceRow) totalBytes() float64 {
-	if r.Received == nil {
+	if r.RxBytes == nil {
 		return 0
 	}
-	return float64(r.Received.TotalBytes) + float64(r.Sent.TotalBytes)
+	return float64(*r.RxBytes) + float64(*r.TxBytes)
 }
 
 func (r interfaceRow) newFaults() uint64 {
@@ -104,12 +105,12 @@ func (r interfaceRow) describe() string {
 		name += " (" + r.Addresses[0] + ")"
 	}
 	switch {
-	case r.Received == nil:
+	case r.RxBytes == nil:
 		return "Traffic is unknown; the interface with the most addresses is " + name + "."
 	case r.bytesPerSecond() > 0:
-		return fmt.Sprintf("The busiest interface is %s: %s/s in, %s/s out.", name, human.Bytes(*r.Received.BytesPerSecond), human.Bytes(*r.Sent.BytesPerSecond))
+		return fmt.Sprintf("The busiest interface is %s: %s/s in, %s/s out.", name, human.Bytes(*r.RxBytesPerSecond), human.Bytes(*r.TxBytesPerSecond))
 	}
-	return fmt.Sprintf("No traffic was measured; %s has carried the most, %s in and %s out.", name, human.Bytes(r.Received.TotalBytes), human.Bytes(r.Sent.TotalBytes))
+	return fmt.Sprintf("No traffic was measured; %s has carried the most, %s in and %s out.", name, human.Bytes(*r.RxBytes), human.Bytes(*r.TxBytes))
 }
 
 func addressText(address netip.Addr) *string {

@@ -22,23 +22,23 @@ type bindingLimits struct {
 type cpuBound struct {
 	CPUs      float64  `json:"cpus"`
 	BoundBy   string   `json:"bound_by" description:"machine, affinity or cgroup."`
-	QuotaCPUs *float64 `json:"cgroup_quota_cpus"`
-	Cgroup    *string  `json:"cgroup" description:"The cgroup that sets the quota."`
+	QuotaCPUs *float64 `json:"cgroup_quota_cpus,omitempty"`
+	Cgroup    *string  `json:"cgroup,omitempty" description:"The cgroup that sets the quota."`
 }
 
 type memoryBound struct {
 	LimitBytes       uint64  `json:"limit_bytes"`
 	BoundBy          string  `json:"bound_by" description:"machine or cgroup."`
-	CgroupLimitBytes *uint64 `json:"cgroup_limit_bytes"`
-	WorkingSetBytes  *uint64 `json:"cgroup_working_set_bytes"`
-	Cgroup           *string `json:"cgroup" description:"The cgroup that sets the limit."`
+	CgroupLimitBytes *uint64 `json:"cgroup_limit_bytes,omitempty"`
+	WorkingSetBytes  *uint64 `json:"cgroup_working_set_bytes,omitempty"`
+	Cgroup           *string `json:"cgroup,omitempty" description:"The cgroup that sets the limit."`
 }
 
 type countBound struct {
 	Used    *uint64 `json:"used"`
 	Max     uint64  `json:"max"`
 	BoundBy string  `json:"bound_by" description:"machine or cgroup."`
-	Cgroup  *string `json:"cgroup"`
+	Cgroup  *string `json:"cgroup,omitempty"`
 }
 
 func limitsThatBind(identity host.SystemIdentity, load host.SystemLoad, own host.CgroupLimits) bindingLimits {

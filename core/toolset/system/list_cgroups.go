@@ -40,19 +40,19 @@ type cgroupRow struct {
 
 	CPUPercent       *float64 `json:"cpu_percent" description:"Over the sample; 100 is one CPU."`
 	CPUSeconds       *float64 `json:"cpu_seconds" description:"Since the cgroup was made."`
-	CPULimitCPUs     *float64 `json:"cpu_limit_cpus"`
+	CPULimitCPUs     *float64 `json:"cpu_limit_cpus" description:"The tightest on it or an ancestor; null if none."`
 	CPULimitSetBy    string   `json:"cpu_limit_set_by,omitempty" description:"The ancestor whose quota binds."`
 	ThrottledPercent *float64 `json:"throttled_percent" description:"Share of the sample's periods that its own quota cut short."`
 	ThrottledSeconds *float64 `json:"throttled_seconds" description:"Since the cgroup was made."`
 
 	WorkingSetBytes    *uint64  `json:"working_set_bytes" description:"Memory in use, less inactive file pages."`
-	MemoryLimitBytes   *uint64  `json:"memory_limit_bytes"`
+	MemoryLimitBytes   *uint64  `json:"memory_limit_bytes" description:"The tightest on it or an ancestor; null if none."`
 	MemoryLimitSetBy   string   `json:"memory_limit_set_by,omitempty" description:"The ancestor whose limit binds."`
 	MemoryLimitPercent *float64 `json:"memory_limit_percent" description:"How full the cgroup that sets the limit is."`
 	OOMKills           *uint64  `json:"oom_kills" description:"Since the cgroup was made."`
 
 	Tasks      *uint64        `json:"tasks"`
-	TasksLimit *uint64        `json:"tasks_limit"`
+	TasksLimit *uint64        `json:"tasks_limit" description:"The tightest on it or an ancestor; null if none."`
 	Pressure   *cgroupWaiting `json:"pressure" description:"Share of the last 10 s in which some task waited."`
 	PIDs       []int          `json:"pids" description:"Its lowest five."`
 }
@@ -99,7 +99,7 @@ func (l *cgroupList) explain() {
 		l.Notef("One snapshot has no rates: CPU and throttling are ranked by their totals since each cgroup was made.")
 	}
 	if slices.ContainsFunc(l.Cgroups, func(row cgroupRow) bool { return row.CPUSeconds == nil || row.WorkingSetBytes == nil }) {
-		l.Notef("A figure is null where its controller does not cover that path or its file cannot be read.")
+		l.Notef("A limit is null where none is set; another figure, where its controller does not cover that path.")
 	}
 }
 
