@@ -7,7 +7,7 @@ BUILD    := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 # The race detector needs a C compiler; without one the tests run without it.
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
-.PHONY: build test lint cross tidy
+.PHONY: build test lint cross tidy interop interop-view
 
 build:
 	$(BUILD) -o bin/ ./apps/oslens
@@ -18,6 +18,16 @@ test:
 lint:
 	go vet work
 	$(GOLANGCI) run $(PACKAGES)
+
+# Checks against software that we do not control. They need Node, and Chromium on PATH.
+interop: interop-view
+
+interop-view: build tests/interop/node_modules
+	cd tests/interop && npm run check && npm run test:view
+
+tests/interop/node_modules: tests/interop/package-lock.json
+	cd tests/interop && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
 
 cross:
 	for platform in linux/arm64 darwin/arm64 windows/amd64; do \

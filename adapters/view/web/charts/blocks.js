@@ -12,8 +12,13 @@ import { bytes, counted, decimal } from "../lib/words.js";
 
 const mostDiskRows = 16;
 
-/** @type {(result: import("../lib/result.js").Result) => result is Disk} */
-export const isDisk = (result) => has(result, "block_map", "total_blocks");
+/**
+ * @param {import("../lib/result.js").Result} result
+ * @returns {result is Disk}
+ */
+export function isDisk(result) {
+  return has(result, "block_map", "total_blocks");
+}
 
 /** @param {Disk} disk */
 export function drawBlocks({ strategy, total_blocks, block_size_bytes, block_map }) {

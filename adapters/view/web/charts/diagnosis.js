@@ -23,8 +23,13 @@ const evidenceUnits = [
   ["_seconds", (value) => `${rounded(value)} s`],
 ];
 
-/** @type {(result: import("../lib/result.js").Result) => result is Diagnosis} */
-export const isDiagnosis = (result) => has(result, "status", "findings", "checked");
+/**
+ * @param {import("../lib/result.js").Result} result
+ * @returns {result is Diagnosis}
+ */
+export function isDiagnosis(result) {
+  return has(result, "status", "findings", "checked");
+}
 
 /** @param {Diagnosis} diagnosis */
 export function drawDiagnosis({ status, findings, checked, unchecked }) {

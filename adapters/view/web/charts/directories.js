@@ -9,8 +9,13 @@ import { bytes, counted } from "../lib/words.js";
  *   depth_limited?: boolean, max_depth: number, largest_directories: Entry[], largest_files: Entry[] }} Scan
  */
 
-/** @type {(result: import("../lib/result.js").Result) => result is Scan} */
-export const isScan = (result) => has(result, "largest_directories", "largest_files");
+/**
+ * @param {import("../lib/result.js").Result} result
+ * @returns {result is Scan}
+ */
+export function isScan(result) {
+  return has(result, "largest_directories", "largest_files");
+}
 
 /** @param {Scan} scan */
 export function drawScan({ root, rank_by, scan_truncated, depth_limited, max_depth, largest_directories, largest_files }) {

@@ -11,8 +11,13 @@ import { has } from "../lib/result.js";
 
 const mostFrameRows = 32;
 
-/** @type {(result: import("../lib/result.js").Result) => result is Paging} */
-export const isPaging = (result) => has(result, "frame_count", "faults", "steps");
+/**
+ * @param {import("../lib/result.js").Result} result
+ * @returns {result is Paging}
+ */
+export function isPaging(result) {
+  return has(result, "frame_count", "faults", "steps");
+}
 
 /** @param {Paging} paging */
 export function drawFrames({ algorithm, frame_count, reference_length, steps }) {

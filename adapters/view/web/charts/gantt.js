@@ -14,8 +14,13 @@ import { decimal, rounded } from "../lib/words.js";
 
 const mostJobLanes = 40;
 
-/** @type {(result: import("../lib/result.js").Result) => result is Schedule} */
-export const isSchedule = (result) => has(result, "timeline", "jobs");
+/**
+ * @param {import("../lib/result.js").Result} result
+ * @returns {result is Schedule}
+ */
+export function isSchedule(result) {
+  return has(result, "timeline", "jobs");
+}
 
 /** @param {Schedule} schedule */
 export function drawSchedule(schedule) {

@@ -11,8 +11,13 @@ import { counted } from "../lib/words.js";
 
 const mostLabelledStops = 24;
 
-/** @type {(result: import("../lib/result.js").Result) => result is Seeks} */
-export const isSeeks = (result) => has(result, "path", "total_movement");
+/**
+ * @param {import("../lib/result.js").Result} result
+ * @returns {result is Seeks}
+ */
+export function isSeeks(result) {
+  return has(result, "path", "total_movement");
+}
 
 /** @param {Seeks} seeks */
 export function drawHeadPaths(seeks) {

@@ -11,8 +11,13 @@ import { bytes, decimal } from "../lib/words.js";
  * @typedef {Record<string, (sample: Sample) => number | null | undefined>} Readings
  */
 
-/** @type {(result: import("../lib/result.js").Result) => result is Series} */
-export const isSeries = (result) => has(result, "samples", "interval_seconds");
+/**
+ * @param {import("../lib/result.js").Result} result
+ * @returns {result is Series}
+ */
+export function isSeries(result) {
+  return has(result, "samples", "interval_seconds");
+}
 
 /** @param {Series} series */
 export function drawSeries(series) {
