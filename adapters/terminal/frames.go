@@ -14,8 +14,8 @@ const (
 
 // drawPaging draws the frame table, and puts bars beside the fault counts.
 func drawPaging(s *screen, result report.Value) report.Value {
-	result = replaceRows(result, withGauges(result.Get("comparison"), "faults"))
-	result = replaceRows(result, withGauges(result.Get("curve"), "faults"))
+	result = replaceRows(result, withBars(result.Get("comparison"), "faults"))
+	result = replaceRows(result, withBars(result.Get("curve"), "faults"))
 	steps := result.Get("steps").Items
 	if len(steps) == 0 {
 		return result.Without("steps")

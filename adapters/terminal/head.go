@@ -30,6 +30,6 @@ func drawHeadPath(s *screen, result report.Value) report.Value {
 		from = to
 	}
 	s.partial(len(shown), float64(len(path)), "stops returned")
-	result = replaceRows(result, withGauges(result.Get("comparison").Without("path", "return_index"), "total_movement"))
+	result = replaceRows(result, withBars(result.Get("comparison").Without("path", "return_index"), "total_movement"))
 	return result.Without("path", "return_index")
 }

@@ -24,14 +24,20 @@ func gauge(fraction float64, width int) string {
 	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
 }
 
-// withGauges adds a nameless column that compares the rows by one figure.
-func withGauges(rows report.Value, key string) report.Value {
+// bar has a length in proportion to fraction, to an eighth of a column.
+func bar(fraction float64) string {
+	eighths := int(math.Ceil(fraction * gaugeWidth * 8))
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
+
+// withBars adds a nameless column that compares the rows by one figure.
+func withBars(rows report.Value, key string) report.Value {
 	largest := 0.0
 	for _, row := range rows.Items {
 		largest = max(largest, row.Get(key).Float())
 	}
 	return rows.Map(func(row report.Value) report.Value {
-		return row.With(textField("", gauge(share(row.Get(key).Float(), largest), gaugeWidth)))
+		return row.With(textField("", bar(share(row.Get(key).Float(), largest))))
 	})
 }
 

@@ -27,7 +27,7 @@ func (s *screen) usage(label string, used, total report.Value) {
 }
 
 func drawMappings(_ *screen, result report.Value) report.Value {
-	return replaceRows(result, withGauges(result.Get("mappings"), "rss_bytes"))
+	return replaceRows(result, withBars(result.Get("mappings"), "rss_bytes"))
 }
 
 func drawFileSystems(s *screen, result report.Value) report.Value {
@@ -40,14 +40,14 @@ func drawFileSystems(s *screen, result report.Value) report.Value {
 		if row.Get("read_only").True() {
 			kind += " (ro)"
 		}
-		bar := report.Value{}
+		fill := report.Value{}
 		if percent.Known() {
-			bar = textField("", gauge(percent.Float()/100, gaugeWidth))
+			fill = textField("", gauge(percent.Float()/100, gaugeWidth))
 		}
 		inodes := row.Get("inodes", "percent")
 		percent.Key, inodes.Key = "used_percent", "inodes_percent"
 		return report.Value{Kind: report.Object, Items: []report.Value{
-			row.Get("mountpoint"), textField("type", kind), bar, percent, row.Get("free_bytes"), row.Get("total_bytes"), inodes,
+			row.Get("mountpoint"), textField("type", kind), fill, percent, row.Get("free_bytes"), row.Get("total_bytes"), inodes,
 		}}
 	}))
 }
@@ -63,8 +63,8 @@ func drawDistribution(_ *screen, result report.Value) report.Value {
 	if !result.Get("other_extensions").Known() { // there are none
 		result = result.Without("other_extensions")
 	}
-	result = replaceRows(result, withGauges(result.Get("largest_directories"), directoryFigure))
-	return replaceRows(result, withGauges(result.Get("largest_files"), fileFigure))
+	result = replaceRows(result, withBars(result.Get("largest_directories"), directoryFigure))
+	return replaceRows(result, withBars(result.Get("largest_files"), fileFigure))
 }
 
 // replaceRows puts a changed list back, if the result had it.

@@ -43,6 +43,8 @@ func sections(title string, object Value) []Section {
 	for _, member := range object.Items {
 		path := strings.TrimPrefix(title+" › "+strings.ReplaceAll(member.Key, "_", " "), " › ")
 		switch {
+		case member.Kind == Object && title != "" && isBrief(member):
+			own.Fields = append(own.Fields, briefFields("", member)...)
 		case member.Kind == Object && len(member.Items) > 0:
 			nested = append(nested, sections(path, member)...)
 		case member.Kind == List && slices.ContainsFunc(member.Items, func(row Value) bool { return row.Kind >= List }):
@@ -55,6 +57,25 @@ func sections(title string, object Value) []Section {
 		return nested
 	}
 	return append([]Section{own}, nested...)
+}
+
+// isBrief reports whether a value holds only a few figures at each level, too few for a section each.
+func isBrief(v Value) bool {
+	const few = 6
+	return v.Kind != List && len(v.Items) <= few && !slices.ContainsFunc(v.Items, func(member Value) bool { return !isBrief(member) })
+}
+
+// briefFields gives a line to each innermost object.
+func briefFields(prefix string, v Value) []Field {
+	label := prefix + Label(v.Key)
+	if !slices.ContainsFunc(v.Items, func(member Value) bool { return member.Kind == Object }) {
+		return []Field{{label, v.Words()}}
+	}
+	var fields []Field
+	for _, member := range v.Items {
+		fields = append(fields, briefFields(label+" ", member)...)
+	}
+	return fields
 }
 
 // labelAmong keeps the unit in a label that would otherwise be a sibling's too.
