@@ -1,0 +1,154 @@
+package paging
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+// Source gives the same references, fewer than 2³¹, each time it is called: in
+// batches, each with the fraction of the whole that it completes. It stops at
+// consume's first error and returns it.
+type Source func(consume func(pages []uint64, done float64) error) error
+
+// SourceOf serves references that are already in memory.
+func SourceOf(pages []uint64) Source {
+	return func(consume func([]uint64, float64) error) error {
+		served := 0
+		for batch := range slices.Chunk(pages, 4096) {
+			served += len(batch)
+			if err := consume(batch, float64(served)/float64(len(pages))); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Run is one policy with one number of frames, at least 1.
+type Run struct {
+	Algorithm Algorithm
+	Frames    int
+}
+
+// Experiment is several runs over the same references.
+type Experiment struct {
+	Source   Source
+	Runs     []Run
+	Watch    Watch              // of the first run; optional
+	Progress func(done float64) // from 0 to 1; optional
+}
+
+// Outcome is what an experiment found.
+type Outcome struct {
+	References int
+	Distinct   int // pages, each of which faults on its first use
+	Faults     map[Run]int
+}
+
+// ErrChanged means that the source gave other references on a later pass.
+var ErrChanged = errors.New("the references changed while they were being read")
+
+// passBytes bounds the state of the runs that share a pass over the source.
+const passBytes = 64 << 20
+
+// Simulate makes every run. References are never kept: the first pass over the
+// source counts the pages, and later ones take as many runs as fit passBytes.
+func (e Experiment) Simulate(ctx context.Context) (Outcome, error) {
+	s := session{
+		Experiment: e, watcher: watcher{Watch: e.Watch}, directory: newDirectory(),
+		outcome: Outcome{Faults: map[Run]int{}}, work: len(e.Runs),
+	}
+	if slices.ContainsFunc(e.Runs, func(run Run) bool { return run.Algorithm == OPT }) {
+		s.future = &future{}
+	}
+	together := 1
+	if e.Runs[0].Algorithm == OPT { // it has to wait for the future
+		together = 0
+		s.work++
+	}
+	for pending := e.Runs; len(pending) > 0; together = s.fitting(pending) {
+		if err := s.pass(ctx, pending[:together]); err != nil {
+			return Outcome{}, err
+		}
+		pending = pending[together:]
+	}
+	return s.outcome, nil
+}
+
+// session is an experiment under way.
+type session struct {
+	Experiment
+	watcher        watcher
+	directory      *directory
+	future         *future
+	outcome        Outcome
+	checksum       uint64
+	work, finished int // in runs
+}
+
+func (s *session) fitting(runs []Run) int {
+	const perPage, perFrame = 20, 32 // of the hungriest policies
+	bytes := 0
+	for i, run := range runs {
+		bytes += perPage*s.outcome.Distinct + perFrame*min(run.Frames, s.outcome.Distinct)
+		if i > 0 && bytes > passBytes {
+			return i
+		}
+	}
+	return len(runs)
+}
+
+func (s *session) pass(ctx context.Context, runs []Run) error {
+	first, weight := s.finished == 0, max(len(runs), 1)
+	memories := make([]memory, len(runs))
+	for i, run := range runs {
+		memories[i] = memory{policy: run.Algorithm.newPolicy(setting{int32(run.Frames), s.future}), frames: run.Frames}
+	}
+	var (
+		pages      []pageID
+		references int
+		checksum   uint64
+	)
+	err := s.Source(func(numbers []uint64, done float64) error {
+		pages = s.directory.translate(pages[:0], numbers)
+		references += len(pages)
+		for _, page := range pages {
+			checksum = checksum*31 + uint64(page)
+		}
+		switch {
+		case first && s.future != nil:
+			s.future.record(pages, s.directory.count)
+		case !first && (references > s.outcome.References || int(s.directory.count) > s.outcome.Distinct):
+			return ErrChanged
+		}
+		if s.Progress != nil {
+			s.Progress((float64(s.finished) + done*float64(weight)) / float64(s.work))
+		}
+		return s.feed(ctx, memories, pages, numbers)
+	})
+	if err != nil {
+		return err
+	}
+	if !first && (references != s.outcome.References || checksum != s.checksum) {
+		return ErrChanged
+	}
+	s.outcome.References, s.outcome.Distinct, s.checksum = references, int(s.directory.count), checksum
+	s.finished += weight
+	for i, run := range runs {
+		s.outcome.Faults[run] = memories[i].faults
+	}
+	return nil
+}
+
+func (s *session) feed(ctx context.Context, memories []memory, pages []pageID, numbers []uint64) error {
+	for i := 0; i < len(memories) && ctx.Err() == nil; i++ {
+		m, unwatched := &memories[i], pages
+		m.slotOf = extended(m.slotOf, s.directory.count)
+		if i == 0 && len(s.outcome.Faults) == 0 {
+			unwatched = s.watcher.access(m, pages, numbers)
+		}
+		m.access(unwatched)
+	}
+	return ctx.Err()
+}
