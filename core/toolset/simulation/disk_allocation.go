@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"oslens.invalid/oslens.git/core/internal/human"
@@ -79,10 +80,9 @@ func diskAllocation() tool.Tool {
 			if err != nil {
 				return out, err
 			}
-			out.Allocations = pageOf(rows, in.Offset)
-			out.noteOverrun("offset", in.Offset, len(rows))
-			out.drawMap(ctx, disk, rows, in.MapOffset)
+			out.drawMap(disk, rows, in.MapOffset)
 			out.sumUp(disk.Space(), rows)
+			out.pageRows(rows, in.Offset, tool.ResultLimit(ctx))
 			return out, nil
 		})
 }
@@ -149,8 +149,8 @@ func (in diskAllocationInput) apply(ctx context.Context, disk *blocks.Disk) ([]a
 	return rows, nil
 }
 
-func (out *diskAllocationResult) drawMap(ctx context.Context, disk *blocks.Disk, rows []allocationRow, offset int) {
-	const previewBlocks, smallestRun = 64, 45
+func (out *diskAllocationResult) drawMap(disk *blocks.Disk, rows []allocationRow, offset int) {
+	const previewBlocks, mostRuns = 64, 128
 	out.BlockMap.Offset = offset
 	for run := range disk.Runs {
 		row := blockRun{Start: run.Start, Blocks: run.Length, Kind: "free"}
@@ -166,11 +166,32 @@ func (out *diskAllocationResult) drawMap(ctx context.Context, disk *blocks.Disk,
 		for range min(int(run.Length), previewBlocks-len(out.BlockMapPreview)) {
 			out.BlockMapPreview = append(out.BlockMapPreview, label)
 		}
-		if out.BlockMap.Total++; out.BlockMap.Total > offset && len(out.BlockMap.Items) < mostRows(ctx, smallestRun) {
+		if out.BlockMap.Total++; out.BlockMap.Total > offset && len(out.BlockMap.Items) < mostRuns {
 			out.BlockMap.Items = append(out.BlockMap.Items, row)
 		}
 	}
 	out.noteOverrun("map_offset", offset, out.BlockMap.Total)
+}
+
+// pageRows ends the page while each row still has room for some of its blocks.
+// The size cap would keep more rows, but with nothing in them.
+func (out *diskAllocationResult) pageRows(rows []allocationRow, offset, limit int) {
+	const someBlocks, forNotes = 64, 600
+	out.noteOverrun("offset", offset, len(rows))
+	room := limit - forNotes - encodedSize(*out)
+	out.Allocations = pageOf(rows, offset)
+	for i, row := range out.Allocations.Items {
+		row.DataBlocks = row.DataBlocks[:min(len(row.DataBlocks), someBlocks)]
+		if room -= encodedSize(row) + len(","); room < 0 {
+			out.Allocations.Items = out.Allocations.Items[:max(i, 1)]
+			return
+		}
+	}
+}
+
+func encodedSize[T diskAllocationResult | allocationRow](value T) int {
+	encoded, _ := json.Marshal(value) // these types always encode
+	return len(encoded)
 }
 
 func (out *diskAllocationResult) sumUp(space fit.Space, rows []allocationRow) {

@@ -20,7 +20,6 @@ type Outcome struct {
 	Placements []Placement
 	Holes      []int64 // under their original indexes, so some may be 0
 	Placed     int
-	Allocated  int64
 }
 
 // Allocate tries the requests in order. What is left of a hole stays in its
@@ -37,7 +36,6 @@ func Allocate(ctx context.Context, holes, requests []int64, rule fit.Rule) (Outc
 			outcome.Holes[hole] -= size
 			outcome.Placements[i] = Placement{true, hole, outcome.Holes[hole]}
 			outcome.Placed++
-			outcome.Allocated += size
 		}
 	}
 	return outcome, nil

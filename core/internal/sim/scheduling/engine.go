@@ -63,7 +63,7 @@ type Schedule struct {
 func (w Workload) Check(algorithm Algorithm) error {
 	slice := w.Slice
 	if algorithm == MLFQ {
-		slice = slices.Max(w.QueueSlices)
+		slice = min(slices.Max(w.QueueSlices), cmp.Or(w.BoostInterval, never))
 	}
 	if (algorithm == RR || algorithm == MLFQ) && roundRobinSlices(w.Jobs, slice) > MaxSlices {
 		return ErrTooManySlices

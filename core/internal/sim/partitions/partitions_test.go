@@ -1,0 +1,54 @@
+package partitions
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"oslens.invalid/oslens.git/core/internal/sim/fit"
+	"oslens.invalid/oslens.git/core/internal/sim/simtest"
+)
+
+func TestMain(m *testing.M) { simtest.Main(m) }
+
+func TestEachRuleMatchesItsNaiveModel(t *testing.T) {
+	for _, rule := range []fit.Rule{fit.First, fit.Best, fit.Worst, fit.Next} {
+		t.Run(string(rule), rapid.MakeCheck(func(t *rapid.T) {
+			holes := rapid.SliceOfN(rapid.Int64Range(0, 30), 3, 10).Draw(t, "holes")
+			requests := rapid.SliceOfN(rapid.Int64Range(1, 15), 5, 20).Draw(t, "requests")
+			got, err := Allocate(t.Context(), holes, requests, rule)
+			require.NoError(t, err)
+			last := 0
+			for i, size := range requests {
+				var fitting []int
+				for hole, free := range holes {
+					if free >= size {
+						fitting = append(fitting, hole)
+					}
+				}
+				score := func(hole int) int {
+					return map[fit.Rule]int{fit.Best: int(holes[hole]), fit.Worst: -int(holes[hole]), fit.Next: (hole - last + len(holes)) % len(holes)}[rule]
+				}
+				var want Placement
+				if len(fitting) > 0 {
+					last = slices.MinFunc(fitting, func(a, b int) int { return score(a) - score(b) })
+					holes[last] -= size
+					want = Placement{true, last, holes[last]}
+				}
+				require.Equal(t, want, got.Placements[i])
+			}
+			require.Equal(t, holes, got.Holes)
+		}))
+	}
+}
+
+func TestCancellation(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := Allocate(ctx, []int64{1}, []int64{1}, fit.Best)
+	assert.ErrorIs(t, err, context.Canceled)
+}

@@ -1,0 +1,167 @@
+package scheduling
+
+import (
+	"context"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"oslens.invalid/oslens.git/core/internal/sim/simtest"
+)
+
+var algorithms = []Algorithm{FCFS, SJF, RR, Priority, SRTF, HRRN, PriorityPreemptive, MLFQ}
+
+func TestMain(m *testing.M) { simtest.Main(m) }
+
+// workload gives the same workload for a seed at any scale.
+func workload(seed uint64, scale Time) Workload {
+	random := rand.New(rand.NewPCG(seed, 0))
+	between := func(least, most Time) Time { return scale * (least + Time(random.Uint64N(uint64(most-least+1)))) }
+	w := Workload{Slice: between(1, 5), SwitchCost: between(0, 3) * Time(random.IntN(2)), BoostInterval: between(1, 25) * Time(random.IntN(2))}
+	for range 1 + random.IntN(4) {
+		w.QueueSlices = append(w.QueueSlices, between(1, 6))
+	}
+	latest := Time(random.IntN(100))
+	for range 1 + random.IntN(20) {
+		w.Jobs = append(w.Jobs, Job{between(0, latest), between(1, 15), random.Int64N(5) - 2})
+	}
+	return w
+}
+
+func simulate(t require.TestingT, w Workload, algorithm Algorithm) Schedule {
+	schedule, err := w.Simulate(context.Background(), algorithm, Observer{Limit: 1000})
+	require.NoError(t, err)
+	return schedule
+}
+
+func TestEachPolicyMatchesItsNaiveModel(t *testing.T) {
+	for _, algorithm := range algorithms {
+		t.Run(string(algorithm), rapid.MakeCheck(func(t *rapid.T) {
+			w := workload(rapid.Uint64().Draw(t, "seed"), 1)
+			require.Equal(t, naiveTimeline(w, algorithm), simulate(t, w, algorithm).Timeline)
+		}))
+	}
+}
+
+func TestTimeIsConserved(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := workload(rapid.Uint64().Draw(t, "seed"), 1)
+		for _, algorithm := range algorithms {
+			schedule := simulate(t, w, algorithm)
+			accounted := schedule.Idle + Time(schedule.Switches)*w.SwitchCost
+			for i, job := range w.Jobs {
+				own := slices.DeleteFunc(slices.Clone(schedule.Timeline), func(d Dispatch) bool { return d.Job != i })
+				var ran Time
+				for _, d := range own {
+					ran += d.Finish - d.Start
+				}
+				end := own[len(own)-1].Finish
+				require.Equal(t, job.Burst, ran)
+				require.Equal(t, Times{end, end - job.Arrival, end - job.Arrival - ran, own[0].Start - job.Arrival}, schedule.Jobs[i])
+				accounted += ran
+			}
+			require.Equal(t, schedule.End, accounted)
+		}
+	})
+}
+
+func TestSchedulesAreScaleFree(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		seed, scale := rapid.Uint64().Draw(t, "seed"), rapid.SampledFrom([]Time{10, Unit, MaxInput / 100}).Draw(t, "scale")
+		for _, algorithm := range algorithms {
+			want := simulate(t, workload(seed, 1), algorithm).Timeline
+			for i := range want {
+				want[i].Start *= scale
+				want[i].Finish *= scale
+			}
+			require.Equal(t, want, simulate(t, workload(seed, scale), algorithm).Timeline, algorithm)
+		}
+	})
+}
+
+func TestSRTFNeverLosesOnMeanWaiting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := workload(rapid.Uint64().Draw(t, "seed"), 1)
+		w.SwitchCost = 0
+		best := simulate(t, w, SRTF).AverageWaiting
+		for _, algorithm := range algorithms {
+			require.LessOrEqual(t, best.Cmp(simulate(t, w, algorithm).AverageWaiting), 0, algorithm)
+		}
+	})
+}
+
+func TestTheLargestTimesAreExact(t *testing.T) {
+	w := Workload{Jobs: slices.Repeat([]Job{{Arrival: MaxInput, Burst: MaxInput - 1}}, 10_000)}
+	for _, algorithm := range []Algorithm{FCFS, HRRN, SRTF} {
+		schedule := simulate(t, w, algorithm)
+		assert.Equal(t, "10000999999999.99", schedule.End.String())
+		want, _ := new(big.Rat).SetString("4999499999999.9950005")
+		assert.Equal(t, want.String(), schedule.AverageWaiting.String())
+	}
+	w.SwitchCost = MaxInput
+	_, err := w.Simulate(t.Context(), FCFS, Observer{})
+	assert.ErrorIs(t, err, ErrTooLong)
+}
+
+func TestTheLimitOnSlices(t *testing.T) {
+	w := Workload{Jobs: []Job{{Burst: 2 * MaxSlices}}, Slice: 2, QueueSlices: []Time{1, 1}}
+	assert.NoError(t, w.Check(RR))
+	assert.ErrorIs(t, w.Check(MLFQ), ErrTooManySlices)
+	w.Jobs[0].Burst++
+	assert.ErrorIs(t, w.Check(RR), ErrTooManySlices)
+	assert.NoError(t, w.Check(FCFS))
+
+	w.QueueSlices, w.BoostInterval = []Time{Unit, Unit}, 1
+	assert.ErrorIs(t, w.Check(MLFQ), ErrTooManySlices, "boosts cut slices short")
+
+	w.QueueSlices, w.BoostInterval = []Time{1, Unit}, 2
+	w.Jobs[0].Burst = MaxSlices + 1
+	assert.NoError(t, w.Check(MLFQ))
+	_, err := w.Simulate(t.Context(), MLFQ, Observer{})
+	assert.ErrorIs(t, err, ErrTooManySlices, "only running it shows this")
+}
+
+func TestCancellationStopsASchedule(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var reports []float64
+	_, err := Workload{Jobs: []Job{{Burst: MaxSlices}}, Slice: 1}.Simulate(ctx, RR, Observer{Progress: func(done float64) {
+		if reports = append(reports, done); len(reports) == 2 {
+			cancel()
+		}
+	}})
+	assert.ErrorIs(t, err, context.Canceled)
+	assert.Len(t, reports, 2)
+	assert.IsIncreasing(t, reports)
+}
+
+func TestParseTime(t *testing.T) {
+	for text, want := range map[string]string{"0": "0", "-0": "0", "0.1": "0.1", "1e-6": "0.000001", "2.50000000": "2.5", "1E9": "1000000000", "999999999.999999": "999999999.999999"} {
+		got, ok := ParseTime(text)
+		assert.True(t, ok, text)
+		assert.Equal(t, want, got.String())
+	}
+	for _, text := range []string{"0.0000001", "-1", "1000000000.000001", "1e-999999", "1e30", "five"} {
+		_, ok := ParseTime(text)
+		assert.False(t, ok, text)
+	}
+}
+
+func BenchmarkLargestWorkload(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 2))
+	w := Workload{Slice: Unit, QueueSlices: []Time{Unit, 2 * Unit, 4 * Unit}}
+	for range 10_000 {
+		w.Jobs = append(w.Jobs, Job{Time(random.IntN(100_000)) * Unit, Time(1+random.IntN(1900)) * Unit, random.Int64N(100)})
+	}
+	for _, algorithm := range algorithms {
+		b.Run(string(algorithm), func(b *testing.B) {
+			for b.Loop() {
+				simulate(b, w, algorithm)
+			}
+		})
+	}
+}
