@@ -72,13 +72,13 @@ func (t *table) record() ([]byte, error) {
 		var state splitState
 		t.cells, state = split(t.cells[:0], bytes.TrimSuffix(record, []byte("\n")), t.header.delimiter)
 		switch {
-		case state == complete, t.header.line == 0, isComment(trim(record)):
+		case state == complete:
 			return record, nil
-		case state == strayQuote && t.started:
-			return nil, &Error{first, "has text after a closing quote"}
+		case t.header.line == 0, isComment(trim(record)), state == strayQuote && !t.started:
+			t.cells = append(t.cells[:0], trim(record)) // it may be text, and no row
+			return record, nil
 		case state == strayQuote:
-			t.cells = append(t.cells[:0], record)
-			return record, nil
+			return nil, &Error{first, "has text after a closing quote"}
 		}
 		t.joined = append(t.joined[:0], record...)
 	}
@@ -136,15 +136,18 @@ func (t *table) readAbove(record []byte, line int, problem string) error {
 	switch {
 	case matches > 1 && !commented:
 		return &Error{line, "names trace_column more than once"}
-	case matches == 1:
+	case matches == 1 && len(t.Titles) < mostTitles:
 		if settled {
 			t.Titles = append(t.Titles, t.header.line)
 		}
 		found.line = line
 		t.header = found
 	case commented, isBlank(text):
-	case settled, len(t.Titles) == mostTitles, !slices.ContainsFunc(words(text), isText):
+	case settled && (t.header.delimiter != ' ' || len(t.cells) == t.header.width),
+		len(t.Titles) >= mostTitles, !slices.ContainsFunc(words(text), isText):
 		return &Error{line, problem}
+	case settled: // the header was a sentence with the column's name in it
+		t.Titles, t.header = append(t.Titles, t.header.line, line), header{}
 	default:
 		t.Titles, t.header = append(t.Titles, line), header{}
 	}

@@ -41,8 +41,7 @@ func (r *reader) readList() error {
 		if err != nil {
 			return err
 		}
-		// The last value may go on in the next chunk.
-		if end := bytes.LastIndexAny(chunk, " \t\n,;"); end >= 0 {
+		if end := lastBreak(chunk); end >= 0 {
 			chunk = chunk[:end+1]
 		} else if !l.inComment && !isComment(chunk) {
 			return r.fail(notANumber)
@@ -52,6 +51,15 @@ func (r *reader) readList() error {
 		}
 		_, _ = r.Discard(len(chunk)) // it is buffered
 	}
+}
+
+// lastBreak finds where to end a chunk without splitting a value. Blanks come
+// last because a quoted value may be padded with them.
+func lastBreak(chunk []byte) int {
+	if end := bytes.LastIndexAny(chunk, "\n,;"); end >= 0 {
+		return end
+	}
+	return bytes.LastIndexAny(chunk, " \t")
 }
 
 func (l *list) finish(chunk []byte) error {
