@@ -20,6 +20,7 @@ type directory struct {
 	shards [1 << shardBits]shard
 	hashed bool
 	seed   uint64 // random, so that no trace can be made to collide
+	warmed int32  // as in memory
 }
 
 const (
@@ -46,6 +47,7 @@ func newDirectory() *directory { return &directory{seed: rand.Uint64()} }
 
 // translate appends the id of each number to ids.
 func (d *directory) translate(ids []pageID, numbers []uint64) []pageID {
+	d.warm(numbers)
 	for _, number := range numbers {
 		var id int32
 		if number < uint64(len(d.low)) {
@@ -57,6 +59,19 @@ func (d *directory) translate(ids []pageID, numbers []uint64) []pageID {
 		ids = append(ids, id-1)
 	}
 	return ids
+}
+
+// warm does for translate what memory.warm does for access.
+func (d *directory) warm(numbers []uint64) {
+	var sum int32
+	for _, number := range numbers {
+		if number < uint64(len(d.low)) {
+			sum += d.low[number]
+		} else if shard, home := d.locate(number); shard.entries != nil {
+			sum += shard.entries[home&uint64(len(shard.entries)-1)].id
+		}
+	}
+	d.warmed = sum
 }
 
 func (d *directory) find(number uint64) int32 {
@@ -91,16 +106,20 @@ func (d *directory) addLow(number uint64) int32 {
 	return id
 }
 
-// probe returns the entry that holds number, or the empty one where it belongs.
-func (d *directory) probe(number uint64) (*shard, *entry) {
+func (d *directory) locate(number uint64) (s *shard, home uint64) {
 	high, low := bits.Mul64(number^d.seed, 0x9e3779b97f4a7c15)
 	hash := (high ^ low) * 0xbf58476d1ce4e5b9
-	shard := &d.shards[hash>>(64-shardBits)]
+	return &d.shards[hash>>(64-shardBits)], hash >> 32
+}
+
+// probe returns the entry that holds number, or the empty one where it belongs.
+func (d *directory) probe(number uint64) (*shard, *entry) {
+	shard, home := d.locate(number)
 	if shard.entries == nil {
 		shard.entries = make([]entry, 16)
 	}
 	mask := uint64(len(shard.entries) - 1)
-	for at := hash >> 32; ; at++ {
+	for at := home; ; at++ {
 		if candidate := &shard.entries[at&mask]; candidate.id == 0 || candidate.number() == number {
 			return shard, candidate
 		}

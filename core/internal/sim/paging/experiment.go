@@ -15,7 +15,7 @@ type Source func(consume func(pages []uint64, done float64) error) error
 func SourceOf(pages []uint64) Source {
 	return func(consume func([]uint64, float64) error) error {
 		served := 0
-		for batch := range slices.Chunk(pages, 4096) {
+		for batch := range slices.Chunk(pages, 1024) {
 			served += len(batch)
 			if err := consume(batch, float64(served)/float64(len(pages))); err != nil {
 				return err
@@ -148,6 +148,7 @@ func (s *session) feed(ctx context.Context, memories []memory, pages []pageID, n
 		if i == 0 && len(s.outcome.Faults) == 0 {
 			unwatched = s.watcher.access(m, pages, numbers)
 		}
+		m.warm(unwatched)
 		m.access(unwatched)
 	}
 	return ctx.Err()

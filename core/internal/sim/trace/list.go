@@ -94,10 +94,14 @@ func (l *list) scan(rest []byte) error {
 		case endsValue(c):
 		default:
 			var page uint64
-			if page, width = leadingNumber(rest); width > 0 && width < len(rest) && endsValue(rest[width]) {
-				err = l.add(page, width, c)
-			} else {
+			switch page, width = leadingNumber(rest); {
+			case width == 0 || width == len(rest) || !endsValue(rest[width]):
 				width, err = l.unusual(rest)
+			case rest[width] == '\n' && l.row == row{}: // the usual line, in one step
+				l.anyLone, l.rows, l.line, width = true, l.rows+1, l.line+1, width+1
+				err = l.emit(page)
+			default:
+				err = l.add(page, width, c)
 			}
 		}
 		if err != nil {

@@ -44,7 +44,7 @@ var (
 )
 
 const (
-	batchSize  = 4096
+	batchSize  = 1024
 	bufferSize = 256 << 10
 )
 
