@@ -41,7 +41,10 @@ func eachLine(ctx context.Context, path string, visit func(line []byte) bool) er
 	defer file.Close()
 	lines := bufio.NewScanner(file)
 	lines.Buffer(make([]byte, 64<<10), 1<<20)
-	for lines.Scan() && ctx.Err() == nil && visit(lines.Bytes()) {
+	for lines.Scan() {
+		if ctx.Err() != nil || !visit(lines.Bytes()) {
+			break
+		}
 	}
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)

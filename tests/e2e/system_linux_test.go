@@ -45,7 +45,7 @@ func TestSystemInfoAgreesWithTheKernel(t *testing.T) {
 
 		assert.Equal(t, unix.ByteSliceToString(name.Nodename[:]), system.Hostname, source)
 		assert.Equal(t, unix.ByteSliceToString(name.Release[:]), system.Kernel, source)
-		assert.EqualValues(t, uint64(after.Unit)*after.Totalram, system.MemoryTotalBytes, source)
+		assert.Equal(t, uint64(after.Unit)*after.Totalram, system.MemoryTotalBytes, source)
 		assert.InDelta(t, before.Uptime, system.UptimeSeconds, float64(after.Uptime-before.Uptime+1), source)
 		assert.Positive(t, system.Limits.CPU.CPUs, source)
 		assert.LessOrEqual(t, system.Limits.CPU.CPUs, float64(runtime.NumCPU()), source)

@@ -97,11 +97,12 @@ func summarizeCgroups(ranked []rates.Cgroup, ranking cgroupRanking) string {
 	}
 	leader := ranked[0]
 	summary := fmt.Sprintf("No cgroup here accounts for %s.", ranking.subject)
-	if slices.ContainsFunc(ranking.figures, func(figure cgroupFigure) bool { return above(figure(leader), 0) }) {
+	switch {
+	case slices.ContainsFunc(ranking.figures, func(figure cgroupFigure) bool { return above(figure(leader), 0) }):
 		summary = fmt.Sprintf("First by %s is %s: %s.", ranking.subject, cgroupName(leader), ranking.describe(leader))
-	} else if ranking.figures[len(ranking.figures)-1](leader) != nil {
+	case ranking.figures[len(ranking.figures)-1](leader) != nil:
 		summary = fmt.Sprintf("No cgroup shows any %s.", ranking.subject)
-	} else if leader.WorkingSetBytes != nil {
+	case leader.WorkingSetBytes != nil:
 		summary += fmt.Sprintf(" First by memory is %s: %s.", cgroupName(leader), describeMemory(leader))
 	}
 
