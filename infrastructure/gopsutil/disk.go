@@ -15,6 +15,8 @@ import (
 
 // Disks implements host.DiskSource.
 func (*source) Disks(ctx context.Context) ([]host.Disk, error) {
+	//nolint:staticcheck,revive // gopsutil chose the key; without it, Windows gives whole seconds
+	ctx = context.WithValue(ctx, disk.WillBeDeletedOptInWindowsIOTimeMs, true)
 	counters, err := disk.IOCountersWithContext(ctx)
 	if err != nil {
 		return nil, err

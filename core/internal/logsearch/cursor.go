@@ -1,0 +1,29 @@
+package logsearch
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// kernelLog is the name of the kernel's log in a cursor. A file's is its fingerprint.
+const kernelLog = "kernel"
+
+// cursor says that the lines before offset, in one log, are still to be read.
+type cursor struct {
+	log    string
+	offset int64
+}
+
+func (c cursor) String() string { return fmt.Sprintf("%s-%x", c.log, c.offset) }
+
+func parseCursor(text string, forKernel bool) (cursor, error) {
+	log, digits, _ := strings.Cut(text, "-")
+	offset, err := strconv.ParseUint(digits, 16, 63)
+	if err != nil || forKernel != (log == kernelLog) {
+		return cursor{}, tool.Invalidf(`"cursor" is %q; pass the next_cursor of an earlier call on the same log, or leave it out`, text)
+	}
+	return cursor{log, int64(offset)}, nil
+}

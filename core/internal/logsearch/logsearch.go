@@ -1,0 +1,100 @@
+// Package logsearch finds the newest lines of a log that match a query, in
+// bounded memory. Lines are redacted before they are matched, cut or hashed, so no
+// query can tell what a secret is.
+package logsearch
+
+import (
+	"hash/maphash"
+	"slices"
+	"time"
+)
+
+// Query says which lines to find.
+type Query struct {
+	Pattern      *Pattern  // nil matches every line
+	Since, Until time.Time // inclusive; zero for no bound
+	Limit        int       // entries
+	Cursor       string    // from an earlier Page, to go on with older lines
+	// Fits is asked about each entry, newest first, and ends the page when it says no.
+	Fits func(Entry) bool
+}
+
+func (q Query) isTimed() bool { return !q.Since.IsZero() || !q.Until.IsZero() }
+
+// covers keeps what has no time: it may well be within the bounds.
+func (q Query) covers(at time.Time) bool {
+	return at.IsZero() || !at.Before(q.Since) && (q.Until.IsZero() || !at.After(q.Until))
+}
+
+// Entry is a line, or a run of matching lines that differ only in their times.
+type Entry struct {
+	Time      time.Time // of the newest line; zero if it has none
+	FirstTime time.Time // of the oldest
+	Message   string    // the newest line
+	Count     int
+	File      string // if it is not the one asked for
+	Level     int    // of a kernel record
+	Clipped   bool   // Message is only a part of the line
+	Unplaced  bool   // the query has bounds, and no time was found to compare with them
+
+	key uint64   // the same for lines that fold
+	end position // just after the newest line
+}
+
+// position is a place in a log. For the kernel's, offset is a sequence number.
+type position struct {
+	generation int
+	offset     int64
+}
+
+// Page is the result of a search.
+type Page struct {
+	Entries []Entry // oldest first
+	Cursor  string  // empty when nothing older can match
+	Full    bool    // Fits ended it
+	GaveUp  bool    // the search has read its share, and found fewer entries than asked for
+	Notes   []string
+}
+
+// newestFirst gathers entries from the end of a log backwards. It takes one more
+// than the limit, to know where the next page starts.
+type newestFirst struct {
+	query   Query
+	seed    maphash.Seed
+	entries []Entry
+}
+
+func gather(query Query) newestFirst { return newestFirst{query: query, seed: maphash.MakeSeed()} }
+
+func (n *newestFirst) hasEnough() bool { return len(n.entries) > n.query.Limit }
+
+func (n *newestFirst) addOlder(entry Entry) {
+	if last := len(n.entries) - 1; last >= 0 && n.entries[last].key == entry.key {
+		n.entries[last] = fold(entry, n.entries[last])
+	} else if !n.hasEnough() {
+		n.entries = append(n.entries, entry)
+	}
+}
+
+func fold(older, newer Entry) Entry {
+	newer.Count += older.Count
+	newer.FirstTime = older.FirstTime
+	return newer
+}
+
+// page returns the entries that fit, and where the first that does not ends.
+func (n *newestFirst) page() (page Page, next *position) {
+	for i, entry := range n.entries {
+		if i < n.query.Limit {
+			// The first entry goes in whatever its size, or paging would never get past it.
+			page.Full = n.query.Fits != nil && !n.query.Fits(entry) && i > 0
+		}
+		if i == n.query.Limit || page.Full {
+			next = &entry.end
+			break
+		}
+		page.Entries = append(page.Entries, entry)
+	}
+	slices.Reverse(page.Entries)
+	return page, next
+}

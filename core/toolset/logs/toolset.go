@@ -1,0 +1,16 @@
+// Package logs is the toolset that reads the kernel's log and log files.
+package logs
+
+import (
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+const toolset = "logs"
+
+// Tools returns the toolset's tools, reading machine.
+func Tools(machine host.Machine) []tool.Tool {
+	return []tool.Tool{
+		readLogs(machine.KernelLog, machine.Contents, machine.Siblings),
+	}
+}
