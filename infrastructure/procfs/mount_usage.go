@@ -18,7 +18,6 @@ var errSavedTree = fmt.Errorf("a saved copy of /proc does not record it: %w", er
 // mountSource implements host.FileSystemSource.
 type mountSource struct {
 	*source
-	statfs func(path string) (*host.FileSystemUsage, error)
 	prober mounts.Prober[*host.FileSystemUsage]
 }
 
@@ -35,7 +34,7 @@ func (s *mountSource) FileSystems(ctx context.Context) ([]host.FileSystem, error
 	for i, fileSystem := range fileSystems {
 		keys[i], paths[i] = strconv.FormatUint(fileSystem.DeviceNumber, 10), pathsTo(fileSystem)
 	}
-	answers, err := s.prober.Ask(ctx, keys, func(i int) (*host.FileSystemUsage, error) { return s.firstAnswer(paths[i]) })
+	answers, err := s.prober.Ask(ctx, keys, func(i int) (*host.FileSystemUsage, error) { return firstUsage(paths[i]) })
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +44,9 @@ func (s *mountSource) FileSystems(ctx context.Context) ([]host.FileSystem, error
 	return mounts.WithoutSizeless(fileSystems), nil
 }
 
-func (s *mountSource) firstAnswer(paths []string) (usage *host.FileSystemUsage, err error) {
+func firstUsage(paths []string) (usage *host.FileSystemUsage, err error) {
 	for _, path := range paths {
-		if usage, err = s.statfs(path); err == nil {
+		if usage, err = statfsUsage(path); err == nil {
 			break
 		}
 	}

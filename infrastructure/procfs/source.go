@@ -20,7 +20,7 @@ func New(procRoot, sysRoot string) host.Machine {
 	// Memory, processes and CPU.
 
 	// File systems, disks and the kernel log.
-	machine.FileSystems = &mountSource{source: s, statfs: statfsUsage}
+	machine.FileSystems = &mountSource{source: s}
 	machine.Disks, machine.KernelLog = s, s
 
 	// The system, its cgroups and its network.

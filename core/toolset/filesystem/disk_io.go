@@ -121,8 +121,8 @@ func sampleOf(before, after diskReading) diskSample {
 			read, written = read+rate.Reads.BytesPerSecond, written+rate.Writes.BytesPerSecond
 		}
 	}
-	sample.ReadBytesPerSecond, sample.WriteBytesPerSecond = rounded(&read, 0), rounded(&written, 0)
-	sample.MaxUtilizationPercent = rounded(rates[0].UtilizationPercent, 1)
+	sample.ReadBytesPerSecond, sample.WriteBytesPerSecond = human.Rounded(&read, 0), human.Rounded(&written, 0)
+	sample.MaxUtilizationPercent = human.Rounded(rates[0].UtilizationPercent, 1)
 	return sample
 }
 
@@ -130,22 +130,23 @@ func (a *diskActivity) listDevices(start, end diskReading) {
 	// Like iostat, leave out what has never been used, such as spare loop devices.
 	end.disks = slices.DeleteFunc(slices.Clone(end.disks), func(d host.Disk) bool { return d.Reads.Count == 0 && d.Writes.Count == 0 })
 	rates, unknown := end.since(start)
-	var idle []diskrate.Rate
+	var idle, idleStacked []deviceRow
 	for _, rate := range rates {
-		if row := deviceRowOf(rate); row.isIdle() {
-			idle = append(idle, rate)
-		} else {
+		switch row := deviceRowOf(rate); {
+		case !row.isIdle():
 			a.Devices = append(a.Devices, row)
+		case row.Stacked:
+			idleStacked = append(idleStacked, row)
+		default:
+			idle = append(idle, row)
 		}
 	}
 	var unlisted []string
-	for _, stacked := range []bool{false, true} {
-		for _, rate := range idle {
-			if rate.Stacked == stacked && len(a.Devices) < usualDeviceRows {
-				a.Devices = append(a.Devices, deviceRowOf(rate))
-			} else if rate.Stacked == stacked {
-				unlisted = append(unlisted, rate.Name)
-			}
+	for _, row := range slices.Concat(idle, idleStacked) {
+		if len(a.Devices) < usualDeviceRows {
+			a.Devices = append(a.Devices, row)
+		} else {
+			unlisted = append(unlisted, row.Device)
 		}
 	}
 	if len(unlisted) > 0 {
@@ -159,19 +160,19 @@ func (a *diskActivity) listDevices(start, end diskReading) {
 func deviceRowOf(r diskrate.Rate) deviceRow {
 	row := deviceRow{
 		Device: r.Name, Label: r.Label, Stacked: r.Stacked,
-		UtilizationPercent: rounded(r.UtilizationPercent, 1), QueueLength: rounded(r.QueueLength, 2),
+		UtilizationPercent: human.Rounded(r.UtilizationPercent, 1), QueueLength: human.Rounded(r.QueueLength, 2),
 		ReadBytesPerSecond: human.Round(r.Reads.BytesPerSecond, 0), WriteBytesPerSecond: human.Round(r.Writes.BytesPerSecond, 0),
 		ReadsPerSecond: human.Round(r.Reads.PerSecond, 2), WritesPerSecond: human.Round(r.Writes.PerSecond, 2),
-		ReadAwaitMs: rounded(r.Reads.AwaitMillis, 2), WriteAwaitMs: rounded(r.Writes.AwaitMillis, 2),
+		ReadAwaitMs: human.Rounded(r.Reads.AwaitMillis, 2), WriteAwaitMs: human.Rounded(r.Writes.AwaitMillis, 2),
 		ReadRequestBytes: requestBytes(r.Reads), WriteRequestBytes: requestBytes(r.Writes),
-		ReadsMergedPerSecond: rounded(r.Reads.MergedPerSecond, 2), WritesMergedPerSecond: rounded(r.Writes.MergedPerSecond, 2),
+		ReadsMergedPerSecond: human.Rounded(r.Reads.MergedPerSecond, 2), WritesMergedPerSecond: human.Rounded(r.Writes.MergedPerSecond, 2),
 	}
 	if d := r.Discards; d != nil {
-		row.DiscardsPerSecond, row.DiscardBytesPerSecond = rounded(&d.PerSecond, 2), rounded(&d.BytesPerSecond, 0)
-		row.DiscardAwaitMs = rounded(d.AwaitMillis, 2)
+		row.DiscardsPerSecond, row.DiscardBytesPerSecond = human.Rounded(&d.PerSecond, 2), human.Rounded(&d.BytesPerSecond, 0)
+		row.DiscardAwaitMs = human.Rounded(d.AwaitMillis, 2)
 	}
 	if f := r.Flushes; f != nil {
-		row.FlushesPerSecond, row.FlushAwaitMs = rounded(&f.PerSecond, 2), rounded(f.AwaitMillis, 2)
+		row.FlushesPerSecond, row.FlushAwaitMs = human.Rounded(&f.PerSecond, 2), human.Rounded(f.AwaitMillis, 2)
 	}
 	return row
 }
@@ -185,13 +186,6 @@ func requestBytes(r diskrate.Requests) *float64 {
 		return nil
 	}
 	return new(human.Round(r.BytesPerSecond/r.PerSecond, 0))
-}
-
-func rounded(value *float64, places int) *float64 {
-	if value == nil {
-		return nil
-	}
-	return new(human.Round(*value, places))
 }
 
 func (a *diskActivity) summarizeDevices() string {

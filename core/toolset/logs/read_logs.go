@@ -137,11 +137,8 @@ func fitsWithin(resultLimit int) func(logsearch.Entry) bool {
 }
 
 func resultOf(page logsearch.Page, in readLogsInput, source string) logEntries {
-	out := logEntries{Source: source, Path: in.Path}
+	out := logEntries{Source: source, Path: in.Path, NextCursor: human.Known(page.Cursor)}
 	out.Summary, out.Notes, out.Truncated = summarize(page, in), page.Notes, page.Full || page.GaveUp
-	if page.Cursor != "" {
-		out.NextCursor = &page.Cursor
-	}
 	for _, entry := range page.Entries {
 		row := logEntry{Time: known(entry.Time), Message: entry.Message, File: entry.File}
 		if entry.Count > 1 {

@@ -57,7 +57,7 @@ func Merge(table []Mount) []host.FileSystem {
 	for _, mount := range table {
 		id := identity{number: mount.DeviceNumber}
 		if id.number == 0 {
-			id.name = mount.Identity()
+			id.name = mount.name()
 		}
 		at, known := groupOf[id]
 		if !known {
@@ -73,9 +73,9 @@ func Merge(table []Mount) []host.FileSystem {
 	return fileSystems
 }
 
-// Identity names a mount's file system as far as its device number is not needed:
-// a device file is one file system, whereas every tmpfs may be called "tmpfs".
-func (m Mount) Identity() string {
+// name stands in for a device number that is unknown. A device file is one file
+// system, whereas every tmpfs may be called "tmpfs".
+func (m Mount) name() string {
 	if strings.HasPrefix(m.Device, "/dev/") && m.Device != "/dev/fuse" {
 		return m.Device
 	}
