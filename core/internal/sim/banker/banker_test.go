@@ -10,7 +10,10 @@ import (
 	"oslens.invalid/oslens.git/core/internal/sim/simtest"
 )
 
-func TestMain(m *testing.M) { simtest.Main(m) }
+func TestMain(m *testing.M) {
+	simtest.Seed()
+	m.Run()
+}
 
 const resources = 3
 

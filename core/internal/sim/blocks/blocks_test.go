@@ -11,7 +11,10 @@ import (
 	"oslens.invalid/oslens.git/core/internal/sim/simtest"
 )
 
-func TestMain(m *testing.M) { simtest.Main(m) }
+func TestMain(m *testing.M) {
+	simtest.Seed()
+	m.Run()
+}
 
 // naiveDisk looks at one block at a time.
 type naiveDisk struct {

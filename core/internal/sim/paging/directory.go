@@ -9,8 +9,8 @@ import (
 // their state in arrays.
 type pageID = int32
 
-// directory turns page numbers into ids. It replaces a Go map, which
-// BenchmarkDirectory shows to be the larger part of a run's time. Both of its
+// directory turns page numbers into ids. It replaces a Go map, which would
+// take most of a run's time (see BenchmarkDirectory). Both of its
 // tables store an id plus one, so that 0 means absent.
 type directory struct {
 	count int32
@@ -20,7 +20,7 @@ type directory struct {
 	shards [1 << shardBits]shard
 	hashed bool
 	seed   uint64 // random, so that no trace can be made to collide
-	warmed int32  // as in memory
+	warmed int32  // keeps the compiler from dropping the reads of warm
 }
 
 const (
@@ -47,7 +47,9 @@ func newDirectory() *directory { return &directory{seed: rand.Uint64()} }
 
 // translate appends the id of each number to ids.
 func (d *directory) translate(ids []pageID, numbers []uint64) []pageID {
-	d.warm(numbers)
+	if d.hashed {
+		d.warm(numbers)
+	}
 	for _, number := range numbers {
 		var id int32
 		if number < uint64(len(d.low)) {
@@ -61,13 +63,12 @@ func (d *directory) translate(ids []pageID, numbers []uint64) []pageID {
 	return ids
 }
 
-// warm does for translate what memory.warm does for access.
+// warm reads the entries that are about to be probed. Here nothing waits for a
+// read, so the processor overlaps cache misses that probing meets one at a time.
 func (d *directory) warm(numbers []uint64) {
 	var sum int32
 	for _, number := range numbers {
-		if number < uint64(len(d.low)) {
-			sum += d.low[number]
-		} else if shard, home := d.locate(number); shard.entries != nil {
+		if shard, home := d.locate(number); shard.entries != nil {
 			sum += shard.entries[home&uint64(len(shard.entries)-1)].id
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // Source gives the same references, fewer than 2³¹, each time it is called: in
 // batches, each with the fraction of the whole that it completes. It stops at
-// consume's first error and returns it.
+// consume's first error and returns it. It is called from another goroutine.
 type Source func(consume func(pages []uint64, done float64) error) error
 
 // SourceOf serves references that are already in memory.
@@ -84,6 +84,7 @@ type session struct {
 	future         *future
 	outcome        Outcome
 	checksum       uint64
+	reported       float64
 	work, finished int // in runs
 }
 
@@ -105,27 +106,20 @@ func (s *session) pass(ctx context.Context, runs []Run) error {
 	for i, run := range runs {
 		memories[i] = memory{policy: run.Algorithm.newPolicy(setting{int32(run.Frames), s.future}), frames: run.Frames}
 	}
-	var (
-		pages      []pageID
-		references int
-		checksum   uint64
-	)
-	err := s.Source(func(numbers []uint64, done float64) error {
-		pages = s.directory.translate(pages[:0], numbers)
-		references += len(pages)
-		for _, page := range pages {
+	references, checksum := 0, uint64(0)
+	err := readAhead(ctx, s.Source, s.directory, func(b *batch) error {
+		references += len(b.pages)
+		for _, page := range b.pages {
 			checksum = checksum*31 + uint64(page)
 		}
 		switch {
 		case first && s.future != nil:
-			s.future.record(pages, s.directory.count)
-		case !first && (references > s.outcome.References || int(s.directory.count) > s.outcome.Distinct):
+			s.future.record(b.pages, b.distinct)
+		case !first && (references > s.outcome.References || int(b.distinct) > s.outcome.Distinct):
 			return ErrChanged
 		}
-		if s.Progress != nil {
-			s.Progress((float64(s.finished) + done*float64(weight)) / float64(s.work))
-		}
-		return s.feed(ctx, memories, pages, numbers)
+		s.report((float64(s.finished) + b.done*float64(weight)) / float64(s.work))
+		return s.feed(ctx, memories, b)
 	})
 	if err != nil {
 		return err
@@ -141,14 +135,20 @@ func (s *session) pass(ctx context.Context, runs []Run) error {
 	return nil
 }
 
-func (s *session) feed(ctx context.Context, memories []memory, pages []pageID, numbers []uint64) error {
+func (s *session) report(done float64) {
+	if s.Progress != nil && done > s.reported {
+		s.reported = done
+		s.Progress(done)
+	}
+}
+
+func (s *session) feed(ctx context.Context, memories []memory, b *batch) error {
 	for i := 0; i < len(memories) && ctx.Err() == nil; i++ {
-		m, unwatched := &memories[i], pages
-		m.slotOf = extended(m.slotOf, s.directory.count)
+		m, unwatched := &memories[i], b.pages
+		m.slotOf = extended(m.slotOf, b.distinct)
 		if i == 0 && len(s.outcome.Faults) == 0 {
-			unwatched = s.watcher.access(m, pages, numbers)
+			unwatched = s.watcher.access(m, b.pages, b.numbers)
 		}
-		m.warm(unwatched)
 		m.access(unwatched)
 	}
 	return ctx.Err()

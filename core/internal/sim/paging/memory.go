@@ -7,17 +7,6 @@ type memory struct {
 	slotOf []int32  // by page: its slot plus one, or 0
 	pageIn []pageID // by slot
 	faults int
-	warmed int32 // keeps the compiler from dropping the reads of warm
-}
-
-// warm reads what access is about to look up. Here nothing waits for a read, so
-// the processor overlaps the cache misses that access would meet one at a time.
-func (m *memory) warm(pages []pageID) {
-	var sum int32
-	for _, page := range pages {
-		sum += m.slotOf[page]
-	}
-	m.warmed = sum
 }
 
 func (m *memory) access(pages []pageID) {

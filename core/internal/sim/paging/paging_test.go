@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
 	"oslens.invalid/oslens.git/core/internal/sim/simtest"
@@ -15,7 +16,10 @@ import (
 
 var algorithms = []Algorithm{FIFO, LRU, CLOCK, OPT, LFU, MRU, ARC, SIEVE}
 
-func TestMain(m *testing.M) { simtest.Main(m) }
+func TestMain(m *testing.M) {
+	simtest.Seed()
+	goleak.VerifyTestMain(m)
+}
 
 func faults(t require.TestingT, refs []uint64, runs ...Run) map[Run]int {
 	outcome, err := Experiment{Source: SourceOf(refs), Runs: runs}.Simulate(context.Background())
@@ -124,7 +128,7 @@ func TestASourceThatChangesIsAnError(t *testing.T) {
 
 func TestProgressGrowsAndCancellationStopsTheRun(t *testing.T) {
 	var reports []float64
-	experiment := Experiment{Source: SourceOf(make([]uint64, 20_000)), Runs: []Run{{OPT, 2}, {LRU, 2}, {ARC, 2}}}
+	experiment := Experiment{Source: SourceOf(make([]uint64, 200_000)), Runs: []Run{{OPT, 2}, {LRU, 2}, {ARC, 2}}}
 	experiment.Progress = func(done float64) { reports = append(reports, done) }
 	_, err := experiment.Simulate(t.Context())
 	require.NoError(t, err)
@@ -137,6 +141,11 @@ func TestProgressGrowsAndCancellationStopsTheRun(t *testing.T) {
 	_, err = experiment.Simulate(ctx)
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, 1, batches)
+}
+
+func TestASourceThatPanicsDoesSoInTheCaller(t *testing.T) {
+	experiment := Experiment{Source: func(func([]uint64, float64) error) error { panic("broken") }, Runs: []Run{{LRU, 1}}}
+	assert.PanicsWithValue(t, "broken", func() { _, _ = experiment.Simulate(t.Context()) })
 }
 
 func skewed(stride uint64) []uint64 {

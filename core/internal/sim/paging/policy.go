@@ -59,8 +59,8 @@ func (a Algorithm) newPolicy(s setting) policy {
 // extended returns items with at least the given length. State grows with use,
 // so ten million frames cost nothing until pages fill them.
 func extended[T any](items []T, length int32) []T {
-	if missing := int(length) - len(items); missing > 0 {
-		return append(items, make([]T, missing)...)
+	if int(length) > cap(items) { // append would copy five times as much on the way
+		items = append(make([]T, 0, max(int(length), 2*cap(items))), items...)
 	}
-	return items
+	return items[:max(int(length), len(items))]
 }

@@ -13,7 +13,10 @@ import (
 	"oslens.invalid/oslens.git/core/internal/sim/simtest"
 )
 
-func TestMain(m *testing.M) { simtest.Main(m) }
+func TestMain(m *testing.M) {
+	simtest.Seed()
+	m.Run()
+}
 
 func TestEachRuleMatchesItsNaiveModel(t *testing.T) {
 	for _, rule := range []fit.Rule{fit.First, fit.Best, fit.Worst, fit.Next} {

@@ -16,7 +16,10 @@ import (
 
 var algorithms = []Algorithm{FCFS, SJF, RR, Priority, SRTF, HRRN, PriorityPreemptive, MLFQ}
 
-func TestMain(m *testing.M) { simtest.Main(m) }
+func TestMain(m *testing.M) {
+	simtest.Seed()
+	m.Run()
+}
 
 // workload gives the same workload for a seed at any scale.
 func workload(seed uint64, scale Time) Workload {

@@ -85,7 +85,7 @@ func (t *table) record() ([]byte, error) {
 }
 
 func (t *table) read(record []byte, line int) error {
-	if filled(t.cells) == 0 {
+	if filled(t.cells) == 0 && (t.header.width != 1 || string(trim(record)) != missingValue) {
 		return nil
 	}
 	if t.header.line == 0 {
@@ -142,7 +142,7 @@ func (t *table) readAbove(record []byte, line int, problem string) error {
 		}
 		found.line = line
 		t.header = found
-	case commented, isBlank(text):
+	case commented, !settled && isBlank(text):
 	case settled && (t.header.delimiter != ' ' || len(t.cells) == t.header.width),
 		len(t.Titles) >= mostTitles, !slices.ContainsFunc(words(text), isText):
 		return &Error{line, problem}

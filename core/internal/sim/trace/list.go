@@ -128,7 +128,9 @@ func (l *list) unusual(rest []byte) (width int, err error) {
 		l.inComment = true
 		l.Comments++
 		return width, nil
-	case len(value) == 0, string(value) == `""`:
+	case string(value) == missingValue && l.row == row{} && (width == len(rest) || rest[width] == '\n'):
+		return 0, l.fail(missing)
+	case len(value) == 0, string(value) == missingValue:
 		return width, nil
 	case value[0] == '"' || value[0] == '\'':
 		const longestCell = 128

@@ -2,7 +2,10 @@ package trace
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,6 +18,9 @@ const (
 	grouped    = "may be one number with thousands separators or several numbers; remove the separators, or put one number on each line"
 	missing    = "has an empty cell where a page number should be"
 )
+
+// missingValue, alone on a line, is how CSV writers tell an empty cell from an empty line.
+const missingValue = `""`
 
 // hexValues holds the value of each byte from '0' to 'f' as a digit, or 0xff.
 const hexValues = "\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\xff\xff\xff\xff\xff\xff" +
@@ -33,14 +39,33 @@ func leadingNumber(text []byte) (value uint64, width int) {
 			}
 			value = value<<4 | uint64(hexValues[at])
 		}
-		if width > 2 {
+		if width == 2 {
+			return 0, 1
+		}
+		return value, width
+	}
+	if len(text) >= 8 {
+		if value, width = leadingDigits(binary.LittleEndian.Uint64(text)); width < 8 {
 			return value, width
 		}
 	}
-	for width = 0; width < min(len(text), 19) && text[width]-'0' <= 9; width++ {
+	for ; width < min(len(text), 19) && text[width]-'0' <= 9; width++ {
 		value = value*10 + uint64(text[width]-'0')
 	}
 	return value, width
+}
+
+// leadingDigits converts the digits that start eight bytes, all at once: a loop
+// over numbers of mixed lengths mispredicts its end.
+func leadingDigits(word uint64) (value uint64, width int) {
+	const eachByte = 0x0101010101010101
+	word ^= '0' * eachByte
+	aboveNine := (word | (word + 0x76*eachByte)) & (0x80 * eachByte)
+	width = bits.TrailingZeros64(aboveNine) / 8
+	word <<= 64 - 8*width
+	pairs := (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	fours := (pairs*100 + pairs>>16) & 0x0000ffff0000ffff
+	return (fours*10_000 + fours>>32) & 0xffffffff, width
 }
 
 // parseNumber reads a trimmed value in any spelling, or says what is wrong with it.
@@ -53,6 +78,8 @@ func parseNumber(value []byte) (page uint64, problem string) {
 	switch {
 	case len(digits) > 2 && strings.EqualFold(digits[:2], "0x"):
 		digits, base = digits[2:], 16
+	case len(whole) == 1 && strings.ContainsAny(places, "eE"):
+		return parseScientific(digits)
 	case places == "000" && len(whole) <= 3: // one, or a thousand?
 		return 0, "has a number in which the point may be a thousands separator; write whole numbers"
 	case places != "" && strings.Trim(places, "0") == "": // a column that became floats
@@ -62,10 +89,32 @@ func parseNumber(value []byte) (page uint64, problem string) {
 	switch {
 	case errors.Is(err, strconv.ErrRange):
 		return 0, tooLarge
+	case err != nil && isGrouped(digits):
+		return 0, "has a number that seems to have thousands separators; remove them"
 	case err != nil:
 		return 0, notANumber
 	}
 	return page, ""
+}
+
+func isGrouped(text string) bool {
+	groups := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",.'’", r) })
+	return len(groups) > 1 && len(groups[len(groups)-1]) == 3 && strings.Trim(strings.Join(groups, ""), "0123456789") == ""
+}
+
+// parseScientific reads 7.000000e+00, as NumPy saves whole numbers, but not
+// 1.23E+11, which is what is left of one that a spreadsheet has rounded.
+func parseScientific(text string) (page uint64, problem string) {
+	mantissa, exponent, _ := strings.Cut(strings.ToLower(text), "e")
+	value, err := strconv.ParseFloat(text, 64)
+	power, _ := strconv.Atoi(exponent) // ParseFloat has checked it
+	switch {
+	case err != nil || value != math.Trunc(value):
+		return 0, notANumber
+	case power > len(mantissa)-len("0.") || value >= 1<<53:
+		return 0, "has a number in scientific notation that may have been rounded; write all of its digits"
+	}
+	return uint64(value), ""
 }
 
 func narrowDigit(r rune) rune {

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,7 +32,7 @@ func (r *reader) skipTitles() error {
 			return &Error{r.Titles[1], notANumber + columnHint}
 		case len(raw) == 0 || !whole:
 			return nil
-		case isBlank(line):
+		case isBlank(line) && (len(r.Titles) == 0 || string(line) != missingValue):
 		case isComment(line):
 			r.Comments++
 			headings = slices.DeleteFunc(headings, func(h heading) bool { return h.commented })
@@ -40,7 +41,7 @@ func (r *reader) skipTitles() error {
 			r.Titles = append(r.Titles, r.line)
 			headings = append(headings, heading{r.line, bytes.Clone(line), false})
 		default:
-			return refuseTable(headings, line)
+			return cmp.Or(refuseTable(headings, line), refuseSpoiltFirstCell(headings))
 		}
 		r.skipLine(raw)
 	}
@@ -95,6 +96,18 @@ func refuseTable(headings []heading, row []byte) error {
 		case names == columns, delimiter != ' ' && !h.commented && names > columns:
 			return &Error{h.line, "looks like the header of several columns; name the one that holds the pages in trace_column"}
 		}
+	}
+	return nil
+}
+
+// refuseSpoiltFirstCell fails on a title like "about 3" between a lone column name and the data.
+func refuseSpoiltFirstCell(headings []heading) error {
+	if len(headings) < 2 {
+		return nil
+	}
+	name, last := headings[len(headings)-2], headings[len(headings)-1]
+	if !name.commented && !last.commented && len(words(name.text)) == 1 && bytes.ContainsAny(last.text, "0123456789") {
+		return &Error{last.line, notANumber}
 	}
 	return nil
 }

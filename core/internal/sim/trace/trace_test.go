@@ -48,11 +48,12 @@ func TestTracesAsPeopleSaveThem(t *testing.T) {
 		"hex":                 {"0x7 0X0 0x00000000000000001A", ""},
 		"padded, not octal":   {"007 000 026", ""},
 		"floats":              {"7.0\n+0\n２６\n", ""},
+		"scientific":          {"7.000000000000000000e+00\n0.0e+00\n2.6E1\n", ""},
 		"comments":            {"# 1 2\n7 # 3\n\n// 4\n0#5\n26", ""},
 		"a long comment":      {"#" + strings.Repeat("x", 3*bufferSize) + "\n7 0 26", ""},
 		"titles":              {"Trace of run 2\n\n-----\npage\n7\n0\n26\n", ""},
 		"a title over a row":  {"Reference string\n7 0 26\n", ""},
-		"quotes, empty rows":  {"\"page\"\n\"7\"\n\"\"\n\" 0 \",\n,,\n'26'", ""},
+		"quotes, empty rows":  {"\"page\"\n\"7\"\n\"\",\"\"\n\" 0 \",\n,,\n'26'", ""},
 		"UTF-16":              {inUTF16("\ufeff页面\r\n7\r\n0\r\n26", binary.LittleEndian), ""},
 		"UTF-16, big, no BOM": {inUTF16("7 0 26", binary.BigEndian), ""},
 		"column":              {"time,page\n1,7\n2,0\n3,0x1a", "page"},
@@ -91,6 +92,11 @@ func TestFaultsGiveTheLineAndNeverItsText(t *testing.T) {
 		"only words":           {strings.Repeat("secret\n", 99), "", 2, "not a page number"},
 		"an endless value":     {"1\n" + strings.Repeat("9", 2*bufferSize), "", 2, "not a page number"},
 		"65 bits":              {"18446744073709551615\n18446744073709551616", "", 2, "64 bits"},
+		"a rounded number":     {"1\n1.23E+11\n", "", 2, "rounded"},
+		"a spoilt first cell":  {"page\nabout 3\n4\n", "", 2, "not a page number"},
+		"a quoted gap":         {"page\n\"\"\n4\n", "", 2, "empty cell"},
+		"a gap in a column":    {"page\n\"\"\n4\n", "page", 2, "empty cell"},
+		"quoted thousands":     {"page\n\"1,234\"\n", "page", 2, "thousands"},
 		"a gap":                {"1,,2", "", 1, "empty cell"},
 		"decimal commas":       {"1,5;2,5", "", 1, "mixes"},
 		"thousands":            {"999\n12,345\n", "", 2, "thousands"},
@@ -150,6 +156,19 @@ func TestValuesSurviveTheEdgesOfTheBuffer(t *testing.T) {
 			require.NoError(t, err, format)
 			assert.True(t, slices.Equal(want, got), format)
 		}
+	}
+}
+
+func TestNumbersOfEveryWidth(t *testing.T) {
+	for _, format := range []string{"%d\n", "%#x\n", "%020d "} {
+		var want []uint64
+		var text []byte
+		for page := ^uint64(0); page > 0; page /= 3 {
+			want, text = append(want, page), fmt.Appendf(text, format, page)
+		}
+		got, _, err := read(of(string(text), ""))
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
 	}
 }
 
