@@ -1,7 +1,6 @@
 package files
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,9 +13,6 @@ import (
 	"oslens.invalid/oslens.git/core/host"
 )
 
-// maxWaiting bounds the threads that file systems which never answer can hold.
-const maxWaiting = 64
-
 var (
 	errNotDirectory = errors.New("not a directory")
 	errChanged      = errors.New("it was replaced while it was being opened; try again")
@@ -24,10 +20,9 @@ var (
 
 // fence is one set of roots.
 type fence struct {
-	kind    string // "allowed" or "readable", as in the flag
-	roots   []root
-	base    string // where relative paths start
-	waiting chan struct{}
+	kind  string // "allowed" or "readable", as in the flag
+	roots []root
+	base  string // where relative paths start
 }
 
 type root struct {
@@ -50,7 +45,7 @@ func (p place) parent() (place, string) {
 }
 
 func newFence(kind string, paths []string, launchDir string) (*fence, error) {
-	f := &fence{kind: kind, waiting: make(chan struct{}, maxWaiting)}
+	f := &fence{kind: kind}
 	for _, path := range paths {
 		if path == "" {
 			return nil, fmt.Errorf("one of the %s roots is empty; name a directory", kind)
@@ -116,42 +111,13 @@ func (f *fence) refusal(path string) error {
 	return fmt.Errorf("%q is %w; the %s roots are %s (set with --%[3]s-root)", path, host.ErrOutsideRoots, f.kind, strings.Join(f.paths(), ", "))
 }
 
-// visit resolves path and calls use with it. Both may block for good on a hung
-// mount, so they run aside, and a result that comes after ctx has ended goes to
-// discard, which may be nil.
-func visit[T any](ctx context.Context, f *fence, path string, use func(place) (T, error), discard func(T)) (T, error) {
-	type outcome struct {
-		value T
-		err   error
+// visit resolves path and calls use with it.
+func visit[T any](f *fence, path string, use func(place) (T, error)) (result T, err error) {
+	at, err := f.resolve(path)
+	if err == nil {
+		result, err = use(at)
 	}
-	var result outcome
-	select {
-	case f.waiting <- struct{}{}:
-	case <-ctx.Done():
-		return result.value, ctx.Err()
-	}
-	done := make(chan outcome)
-	go func() {
-		defer func() { <-f.waiting }()
-		var o outcome
-		var at place
-		if at, o.err = f.resolve(path); o.err == nil {
-			o.value, o.err = use(at)
-		}
-		select {
-		case done <- o:
-		case <-ctx.Done():
-			if o.err == nil && discard != nil {
-				discard(o.value)
-			}
-		}
-	}()
-	select {
-	case result = <-done:
-		return result.value, f.explain(path, result.err)
-	case <-ctx.Done():
-		return result.value, ctx.Err()
-	}
+	return result, f.explain(path, err)
 }
 
 // explain words an error in terms of the path that the caller gave.

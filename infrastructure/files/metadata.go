@@ -9,15 +9,15 @@ import (
 // metadata implements the ports that see names and metadata.
 type metadata struct{ allowed *fence }
 
-func (m metadata) Stat(ctx context.Context, path string) (host.FileState, error) {
-	return visit(ctx, m.allowed, path, func(at place) (host.FileState, error) {
+func (m metadata) Stat(_ context.Context, path string) (host.FileState, error) {
+	return visit(m.allowed, path, func(at place) (host.FileState, error) {
 		found, err := lookUp(at)
 		if err != nil {
 			return host.FileState{}, err
 		}
 		found.parent.close()
 		return found.state(at.path), nil
-	}, nil)
+	})
 }
 
 // lookup is an entry and the open directory that it is in.

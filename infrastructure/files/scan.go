@@ -26,10 +26,10 @@ func (m metadata) Scan(ctx context.Context, request host.ScanRequest) (host.Scan
 		dir  directory
 		node node
 	}
-	top, err := visit(ctx, m.allowed, request.Path, func(at place) (start, error) {
+	top, err := visit(m.allowed, request.Path, func(at place) (start, error) {
 		dir, n, err := openDirectory(at)
 		return start{at.path, dir, n}, err
-	}, func(s start) { s.dir.close() })
+	})
 	if err != nil {
 		return host.Scan{}, err
 	}
