@@ -5,6 +5,7 @@ import (
 	"oslens.invalid/oslens.git/apps/builtin"
 	"oslens.invalid/oslens.git/apps/server"
 	"oslens.invalid/oslens.git/core/toolset/filesystem"
+	"oslens.invalid/oslens.git/core/toolset/logs"
 	"oslens.invalid/oslens.git/core/toolset/network"
 	"oslens.invalid/oslens.git/core/toolset/simulation"
 	"oslens.invalid/oslens.git/core/toolset/system"
@@ -24,6 +25,6 @@ func main() {
 		server.WithDescription("oslens lets an AI assistant look at this machine without being able to change it."),
 		server.WithInstructions(instructions),
 		server.WithSandbox(),
-		builtin.Toolsets(system.Tools, filesystem.Tools, network.Tools, simulation.Tools),
+		builtin.Toolsets(system.Tools, filesystem.Tools, network.Tools, logs.Tools, simulation.Tools),
 	).Main()
 }
