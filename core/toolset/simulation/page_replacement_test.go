@@ -123,7 +123,7 @@ func TestTraceFailures(t *testing.T) {
 
 	assertRefused(t, pageReplacement(traceHolding(t, "t", strings.Repeat("1\n", 400_000))),
 		`{"trace_path":"t","algorithm":"OPT","compare":"FIFO LRU CLOCK LFU MRU ARC SIEVE","frame_counts":`+listOf(128, func(i int) string { return strconv.Itoa(i + 1) })+`}`,
-		"1024 runs", "400,000,000")
+		"1024 runs", "250,000,000")
 }
 
 func TestATraceReportsProgressAndStopsWhenCancelled(t *testing.T) {

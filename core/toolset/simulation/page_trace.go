@@ -18,7 +18,7 @@ import (
 const (
 	mostTraceReferences = 50_000_000
 	// mostPagingWork bounds references × algorithms × frame counts. No reference string can reach it.
-	mostPagingWork = 400_000_000
+	mostPagingWork = 250_000_000
 )
 
 // replayTrace runs the experiment on a trace file.
