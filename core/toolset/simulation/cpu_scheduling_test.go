@@ -67,7 +67,7 @@ func TestNullsAndNamesInATimeline(t *testing.T) {
 	const arguments = `{"jobs":[{"pid":"a\\b","burst":2,"priority":-1}],"algorithm":%q}`
 	const entry = `[{"pid":"a\\b","start":0,"finish":2,"duration":2,"priority":%s}]`
 	for algorithm, priority := range map[string]string{"SJF": "null", "PRIORITY": "-1", "PRIORITY_PREEMPTIVE": "-1"} {
-		assert.Equal(t, fmt.Sprintf(entry, priority), field(t, cpuScheduling(), fmt.Sprintf(arguments, algorithm), "timeline"))
+		assert.JSONEq(t, fmt.Sprintf(entry, priority), field(t, cpuScheduling(), fmt.Sprintf(arguments, algorithm), "timeline"))
 		assert.Equal(t, "null", field(t, cpuScheduling(), fmt.Sprintf(arguments, algorithm), "time_slice"))
 	}
 }
