@@ -118,11 +118,18 @@ func (g *gantt) policy(policy report.Value) {
 			line = append(line, span{text: spaces(from - at)})
 		}
 		job := dispatch.Get("pid").Text
-		name, _ := split(Safe(job), to-from-1)
-		line = append(line, span{"│", dim}, span{name + strings.Repeat("─", to-from-1-widthOf(name)), g.hues.of(job)})
+		if to-from > 1 { // room for a divider too
+			line, from = append(line, span{"│", dim}), from+1
+		}
+		name, _ := split(Safe(job), to-from)
+		line = append(line, span{name + strings.Repeat("─", to-from-widthOf(name)), g.hues.of(job)})
 		at = to
 	}
-	g.line(append(line, span{"│", dim})...)
+	end := "│"
+	if at < g.cells && float64(len(policy.Get("timeline").Items)) < policy.Get("dispatches").Float() {
+		end = "…"
+	}
+	g.line(append(line, span{end, dim})...)
 }
 
 func (g *gantt) job(job report.Value, timeline []report.Value) {

@@ -120,6 +120,9 @@ func (v Value) containerWords() string {
 		separator = "; "
 	}
 	return join(v.Items, separator, func(item Value) string {
+		if !item.Known() {
+			return Blank
+		}
 		item.Key = v.Key
 		return item.Words()
 	})
