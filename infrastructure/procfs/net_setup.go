@@ -39,6 +39,9 @@ func (s *source) NetworkSetup(ctx context.Context) (host.NetworkSetup, error) {
 	}
 	for _, counted := range counters {
 		link := host.Interface{Name: counted.Name, Addresses: slices.Concat(ipv4[counted.Name], ipv6[counted.Name])}
+		if link.Name != "lo" && len(ipv4[link.Name]) > 1 {
+			setup.Notes = append(setup.Notes, "The IPv4 addresses of "+link.Name+" are inferred from its subnets; one may be set on another interface.")
+		}
 		if sysfsAgrees {
 			s.readLink(&link)
 		}

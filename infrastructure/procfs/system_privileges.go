@@ -20,8 +20,11 @@ const (
 	capSyslog        = 1 << 34
 )
 
-// The kernel gives the first PID namespace a fixed inode.
-const hostPIDNamespace = "pid:[4026531836]"
+// The kernel gives the first namespace of each kind a fixed inode.
+const (
+	hostPIDNamespace  = "pid:[4026531836]"
+	hostUserNamespace = "user:[4026531837]"
+)
 
 func (s *source) Privileges(context.Context) (host.Privileges, error) {
 	uid := os.Geteuid()
@@ -32,7 +35,11 @@ func (s *source) Privileges(context.Context) (host.Privileges, error) {
 	// The server's own file, whichever tree is read: in a saved copy, self is the program that saved it.
 	status, _ := os.ReadFile("/proc/self/status")
 	capabilities, _ := strconv.ParseUint(string(firstValue(status, ':', "CapEff")), 16, 64)
-	privileges.Hidden = s.hiddenFrom(capabilities)
+	if namespace, err := os.Readlink("/proc/self/ns/user"); err == nil && namespace != hostUserNamespace {
+		privileges.Hidden = []string{"Details of processes and files outside this user namespace, where its privileges do not count."}
+		capabilities &^= capSyslog
+	}
+	privileges.Hidden = append(privileges.Hidden, s.hiddenFrom(capabilities)...)
 	return privileges, nil
 }
 
