@@ -11,8 +11,6 @@ import (
 
 // Away from Linux, a tree can only be a saved copy.
 
-func (netDir) isLive() bool { return false }
-
 func (netDir) isOwn() bool { return false }
 
 func dumpSockets(context.Context, host.Protocol, stateSet, func(host.Socket)) error {

@@ -33,7 +33,7 @@ func (s *source) NetworkSetup(ctx context.Context) (host.NetworkSetup, error) {
 	}
 	counters := parseNetDev(missing.file(dir.path("dev")))
 	setup.Notes = missing.notes()
-	sysfsAgrees := !dir.isLive() || s.sysfsShows(dir, counters)
+	sysfsAgrees := !isLiveProc(string(dir)) || s.sysfsShows(dir, counters)
 	if !sysfsAgrees {
 		setup.Notes = append(setup.Notes, "State, MAC, MTU and speed are unavailable: "+s.sysPath("class", "net")+" is missing or shows another network namespace.")
 	}

@@ -19,7 +19,7 @@ func (s *source) Sockets(ctx context.Context, query host.SocketQuery) (host.Sock
 		if err := s.eachSocketOf(ctx, query.PID, func(inode uint64) bool { held[inode] = true; return true }); err != nil || len(held) == 0 {
 			return host.SocketTable{}, err
 		}
-		if own := netDir(s.procPath(strconv.Itoa(query.PID), "net")); own.isLive() {
+		if own := netDir(s.procPath(strconv.Itoa(query.PID), "net")); isLiveProc(string(own)) {
 			dir = own
 		}
 		owner, keep = s.socketOwner(query.PID), func(inode uint64) bool { return held[inode] }
