@@ -95,7 +95,7 @@ func (c *argumentCopy) container(opening json.Delim, secret bool, depth int) err
 				return err
 			}
 			name, _ := token.(string)
-			name = escape.Clip(name, longestName)
+			name = auditText(name)
 			c.out = append(shape.AppendString(c.out, name), ':')
 			valueIsSecret = secret || redact.Name(name)
 		}

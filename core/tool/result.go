@@ -24,7 +24,8 @@ func (r *Result) Notef(format string, parts ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, parts...))
 }
 
-type output interface{ embedsResult() }
+// Output is any struct that embeds [Result].
+type Output interface{ embedsResult() }
 
 func (Result) embedsResult() {}
 

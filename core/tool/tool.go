@@ -52,7 +52,7 @@ type Tool struct {
 
 // New wraps handler as a tool. A mistake in the spec or the types is reported
 // when the tool is registered or called.
-func New[In any, Out output](spec Spec, handler func(context.Context, In) (Out, error)) Tool {
+func New[In any, Out Output](spec Spec, handler func(context.Context, In) (Out, error)) Tool {
 	if spec.Title == "" && spec.Name != "" {
 		spec.Title = strings.ToUpper(spec.Name[:1]) + strings.ReplaceAll(spec.Name[1:], "_", " ")
 	}

@@ -101,7 +101,7 @@ type Tools struct {
 	Toolsets       []string `key:"toolsets"`
 	AllowedRoots   []string `key:"allowed_roots" list:"paths"`
 	ReadableRoots  []string `key:"readable_roots" list:"paths"`
-	MaxResultBytes int      `key:"max_result_bytes" range:"2000 16000000"`
+	MaxResultBytes int      `key:"max_result_bytes" range:"1000 16000000"`
 }
 
 // Host says where the machine is read from.

@@ -47,7 +47,7 @@ func (l Loaded) Blame(key string, err error) error {
 // Load reads all sources, and reports every problem in them at once.
 func Load(sources Sources) (Loaded, error) {
 	loaded := Loaded{Config: Defaults()}
-	l := &loader{root: reflect.ValueOf(&loaded.Config).Elem(), origins: map[string]string{}}
+	l := newLoader(&loaded.Config)
 	variables, file := l.readEnvironment(sources.Environment)
 	if sources.Builtin != "" {
 		l.document("the program's own settings", []byte(sources.Builtin))
@@ -71,6 +71,10 @@ type loader struct {
 	origins  map[string]string // where each key was last set
 	problems []error
 	warnings []string
+}
+
+func newLoader(target *Config) *loader {
+	return &loader{root: reflect.ValueOf(target).Elem(), origins: map[string]string{}}
 }
 
 func (l *loader) place(node *yaml.Node) string {

@@ -44,7 +44,7 @@ func (e *Encoder) Encode(result reflect.Value, limit int) (json.RawMessage, erro
 		if budget == limit {
 			budget -= 256
 		} else {
-			budget -= len(w.out) - limit + limit/100
+			budget -= min(len(w.out)-limit+limit/100, budget/2+1)
 		}
 		var c cutter
 		attempt = copyOf(c.cut(whole, budget))

@@ -206,7 +206,8 @@ func (c *cutter) cutMap(v value, budget int) value {
 	budget -= len("{}")
 	for _, key := range v.sortedKeys() {
 		entry := v.item(v.MapIndex(key))
-		if budget -= key.Len() + len(`"":,`) + c.size(entry, budget); budget < 0 {
+		name := value{key, &shape.Shape{Kind: shape.String}, v.field}
+		if budget -= c.size(name, budget) + len(":,") + c.size(entry, budget); budget < 0 {
 			break
 		}
 		smaller.SetMapIndex(key, entry.Value)
