@@ -7,13 +7,35 @@ BUILD    := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 # The race detector needs a C compiler; without one the tests run without it.
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
-.PHONY: build test lint cross tidy interop interop-view
+.PHONY: build run cover generate bench test lint cross tidy interop interop-view
 
 build:
 	$(BUILD) -o bin/ ./apps/oslens
 
+run: build
+	@CGO_ENABLED=0 go run -trimpath ./apps/internal/tour bin/oslens
+
 test:
 	go test $(RACE) -count=1 work
+
+# Counts what each module's own tests reach; the end-to-end tests run in other processes.
+cover:
+	@mkdir -p bin
+	@for module in core infrastructure adapters apps; do \
+		packages=$$(go list ./$$module/... | grep -v -e /examples -e /hostmock | paste -sd, -); \
+		go test -coverpkg=$$packages -coverprofile=bin/$$module.cover $$(echo $$packages | tr , ' ') >bin/cover.log || { cat bin/cover.log; exit 1; }; \
+		go tool cover -func=bin/$$module.cover | awk -v m=$$module 'END { printf "%-15s %s\n", m, $$NF }'; \
+	done
+
+# Mocks, the tool reference, and the record of what is promised.
+generate:
+	go generate work
+	go test -count=1 ./tests/promises -update
+
+# ROWS picks rows by a regular expression.
+bench: build
+	$(BUILD) -o bin/bench/ ./tests/bench/...
+	bin/bench/bench -rows '$(ROWS)' bin/oslens bin/bench/bare
 
 lint:
 	go vet work

@@ -48,7 +48,7 @@ func similarity(a, b string) float64 {
 	if stem < 3 {
 		return byEdits
 	}
-	return max(byEdits, 0.75*float64(stem)/float64(shorter)+0.05*byEdits)
+	return max(byEdits, 0.75*float64(stem)/float64(shorter)+0.05*float64(shorter)/float64(longer))
 }
 
 // editDistance counts insertions, deletions, substitutions and swaps of neighbours.

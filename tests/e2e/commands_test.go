@@ -40,9 +40,9 @@ func TestCommandsExitWithTheStatusOfWhatHappened(t *testing.T) {
 		"__complete call get_process_mem": {0, "get_process_memory"},
 		"doctor --config " + agents:       {0, "student: tokens 0, tools 6"},
 
-		pages + "algorithm=fifo reference_string=1,2,1 --json":                    {0, `"faults":2`},
-		pages + "algorithm=fifo frame_count=3 --json --args @" + arguments:        {0, `"faults":9`},
-		pages + "algorithm=fifo reference_string=1 compare=lru compare=opt":       {0, "OPT"},
+		pages + "algorithm=fifo reference_string=1,2,1 --json":                        {0, `"faults":2`},
+		pages + "algorithm=fifo frame_count=3 --json --args @" + arguments:            {0, `"faults":9`},
+		pages + "algorithm=fifo reference_string=1 compare=lru compare=opt":           {0, "OPT"},
 		pages + "algorithm=lru reference_string=1 --agent student --config " + agents: {0, "LRU"},
 
 		pages + "algorithm=fifo reference_string=1 frames=3":      {1, `did you mean "frame_count"?`},

@@ -1,0 +1,98 @@
+//go:build linux
+
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const bareServer = "bare SDK server"
+
+func (b bench) start() {
+	peak := 0
+	firstList := func(path string) func() time.Duration {
+		return func() time.Duration {
+			start := time.Now()
+			s := overStdio(path)
+			defer s.stop()
+			s.ask(listTools, "inputSchema")
+			took := time.Since(start)
+			if path == b.oslens {
+				peak = max(peak, s.peak())
+			}
+			return took
+		}
+	}
+	contest{
+		work: "start to first tools/list", baseline: bareServer, goal: 1.5, rounds: 201,
+		ours: firstList(b.oslens), theirs: firstList(b.bare), peak: func() int { return peak },
+	}.run()
+}
+
+func smallCalls(transport string, ours, bare server) {
+	defer ours.stop()
+	defer bare.stop()
+	echo := callOf("echo", `{"text":"hello"}`)
+	for _, call := range []struct{ tool, arguments, proof string }{
+		{"simulate_cpu_scheduling", `{"algorithm":"RR","jobs":[{"pid":"A","burst":4},{"pid":"B","burst":2}]}`, `"average_waiting":2`},
+		{"get_memory_info", `{}`, `"total_bytes"`},
+	} {
+		request := callOf(call.tool, call.arguments)
+		contest{
+			work: call.tool + " " + transport, baseline: bareServer, goal: 1.25, rounds: 31, peak: ours.peak,
+			ours: timed(200, func() { ours.ask(request, call.proof) }), theirs: timed(200, func() { bare.ask(echo, "hello") }),
+		}.run()
+	}
+}
+
+func (b bench) stdioCalls() { smallCalls("over stdio", overStdio(b.oslens), overStdio(b.bare)) }
+
+func (b bench) guardedHTTP() server {
+	const token = "bench"
+	settings := filepath.Join(b.scratch, "oslens.yaml")
+	check(os.WriteFile(settings, fmt.Appendf(nil, `security:
+  agents: {bench: {token_sha256: "%x", permissions: ["tools:*"]}}
+  rate_limit: {requests_per_minute: 100000000, burst_size: 1000000}
+  audit_logging: {path: %q}
+`, sha256.Sum256([]byte(token)), filepath.Join(b.scratch, "audit.jsonl")), 0o600))
+	return overHTTP(token, b.oslens, "--http", "0", "--config", settings)
+}
+
+func (b bench) httpCalls() {
+	smallCalls("over HTTP, guarded", b.guardedHTTP(), overHTTP("", b.bare, "127.0.0.1:0"))
+}
+
+// idle watches servers that have done some work and then been left alone.
+func (b bench) idle() {
+	const settle, watch = 3 * time.Second, 20 * time.Second
+	transports, servers := []string{"stdio", "HTTP"}, []server{overStdio(b.oslens), b.guardedHTTP()}
+	var before []int
+	for _, s := range servers {
+		defer s.stop()
+		s.ask(listTools, "inputSchema")
+		s.ask(callOf("get_process_tree", `{}`), `"tree"`)
+	}
+	time.Sleep(settle)
+	for _, s := range servers {
+		before = append(before, wakeUps(s))
+	}
+	time.Sleep(watch)
+	fmt.Printf("\n| Idle for %v | Resident | Of that, not from the binary | Wake-ups | Goal |\n|---|--:|--:|--:|---|\n", watch)
+	for i, s := range servers {
+		pid := s.process.Process.Pid
+		resident, woken := memoryOf(pid, "VmRSS"), wakeUps(s)-before[i]
+		fmt.Printf("| %s | %s | %s | %d | ≤ 16 MiB, none: %s |\n",
+			transports[i], mebibytes(resident), mebibytes(memoryOf(pid, "RssAnon")), woken, verdict(resident <= 16<<20 && woken == 0))
+	}
+}
+
+func wakeUps(s server) (total int) {
+	for _, thread := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", s.process.Process.Pid))) {
+		total += statusField(thread, "voluntary_ctxt_switches")
+	}
+	return total
+}
