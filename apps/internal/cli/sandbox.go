@@ -2,8 +2,37 @@ package cli
 
 import (
 	"oslens.invalid/oslens.git/apps/internal/wiring"
+	"oslens.invalid/oslens.git/infrastructure/sandbox"
 )
 
-func (p *program) enterSandbox(*wiring.Server) {}
+// sandboxOptions lets the server reach its OAuth issuer, which only HTTP consults.
+func sandboxOptions(server *wiring.Server) sandbox.Options {
+	return sandbox.Options{Outbound: server.Config.Security.OAuth.Issuer != "" && server.Config.Transport.Type == "http"}
+}
 
-func (p *program) trySandbox(*wiring.Server) string { return "off" }
+func (p *program) enterSandbox(server *wiring.Server) {
+	if !p.blueprint.Sandbox || !server.Config.Security.Sandbox {
+		return
+	}
+	if err := sandbox.Enter(sandboxOptions(server)); err != nil {
+		p.log.Warn("serving without the sandbox; set security.sandbox to false to accept that", "cause", err)
+	}
+}
+
+// trySandbox confines this very process, so it must come after whatever else doctor tries.
+func (p *program) trySandbox(server *wiring.Server) string {
+	switch {
+	case !p.blueprint.Sandbox:
+		return "off; this program does not ask for it"
+	case !server.Config.Security.Sandbox:
+		return "off; security.sandbox is false"
+	}
+	options := sandboxOptions(server)
+	if err := sandbox.Enter(options); err != nil {
+		return "not available: " + err.Error()
+	}
+	if options.Outbound {
+		return "in force when serving (seccomp): no writing, signalling or running; it may connect out, for OAuth"
+	}
+	return "in force when serving (seccomp): no writing, signalling, running or connecting out"
+}
