@@ -78,7 +78,7 @@ func parseNumber(value []byte) (page uint64, problem string) {
 	switch {
 	case len(digits) > 2 && strings.EqualFold(digits[:2], "0x"):
 		digits, base = digits[2:], 16
-	case len(whole) == 1 && strings.ContainsAny(places, "eE"):
+	case isScientific(digits):
 		return parseScientific(digits)
 	case places == "000" && len(whole) <= 3: // one, or a thousand?
 		return 0, "has a number in which the point may be a thousands separator; write whole numbers"
@@ -102,6 +102,12 @@ func isGrouped(text string) bool {
 	return len(groups) > 1 && len(groups[len(groups)-1]) == 3 && strings.Trim(strings.Join(groups, ""), "0123456789") == ""
 }
 
+// isScientific is false of 7e0, which may be hexadecimal without its 0x.
+func isScientific(text string) bool {
+	return len(text) > 3 && text[0]-'0' <= 9 &&
+		(text[1] == '.' && strings.ContainsAny(text, "eE") || strings.EqualFold(text[1:3], "e+"))
+}
+
 // parseScientific reads 7.000000e+00, as NumPy saves whole numbers, but not
 // 1.23E+11, which is what is left of one that a spreadsheet has rounded.
 func parseScientific(text string) (page uint64, problem string) {
@@ -111,7 +117,7 @@ func parseScientific(text string) (page uint64, problem string) {
 	switch {
 	case err != nil || value != math.Trunc(value):
 		return 0, notANumber
-	case power > len(mantissa)-len("0.") || value >= 1<<53:
+	case power > max(len(mantissa)-len("0."), 0) || value >= 1<<53:
 		return 0, "has a number in scientific notation that may have been rounded; write all of its digits"
 	}
 	return uint64(value), ""

@@ -48,7 +48,7 @@ func TestTracesAsPeopleSaveThem(t *testing.T) {
 		"hex":                 {"0x7 0X0 0x00000000000000001A", ""},
 		"padded, not octal":   {"007 000 026", ""},
 		"floats":              {"7.0\n+0\n２６\n", ""},
-		"scientific":          {"7.000000000000000000e+00\n0.0e+00\n2.6E1\n", ""},
+		"scientific":          {"7.000000000000000000e+00\n0E+00\n2.6E1\n", ""},
 		"comments":            {"# 1 2\n7 # 3\n\n// 4\n0#5\n26", ""},
 		"a long comment":      {"#" + strings.Repeat("x", 3*bufferSize) + "\n7 0 26", ""},
 		"titles":              {"Trace of run 2\n\n-----\npage\n7\n0\n26\n", ""},
