@@ -9,6 +9,7 @@ linters:
     gocognit: {min-complexity: 30}
     nolintlint: {require-explanation: true, require-specific: true}
     testifylint: {disable: [float-compare, require-error]}
+    thelper: {test: {begin: false}} # a body given to harness.Isolate is a test, not a helper
     # A workspace lets a wrong import compile; these rules keep imports pointing inward.
     depguard:
       rules:

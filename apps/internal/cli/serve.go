@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"oslens.invalid/oslens.git/adapters/stdio"
+	"oslens.invalid/oslens.git/apps/internal/footprint"
 	"oslens.invalid/oslens.git/apps/internal/wiring"
 )
 
@@ -25,14 +26,12 @@ func (p *program) serve(command *cobra.Command, _ []string) error {
 	if loaded.Transport.Type == "http" {
 		plan.Purpose = wiring.ForHTTP
 	}
-	release := newMemoryRelease()
-	defer release.stop()
-	plan.AfterCall = release.postpone
 	server, err := wiring.Assemble(command.Context(), plan)
 	if err != nil {
 		return err
 	}
 	server.LogWarnings(loaded)
+	defer footprint.TrimWhenIdle(server.MCP)()
 
 	ctx, restoreSignals := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()

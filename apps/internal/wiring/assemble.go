@@ -38,7 +38,6 @@ type Plan struct {
 	Config    config.Loaded
 	Stderr    io.Writer
 	Log       *slog.Logger
-	AfterCall func() // optional
 }
 
 // Server is an assembled server, not yet on any transport.
@@ -131,20 +130,14 @@ func (s *Server) newGate(audit policy.AuditSink) *policy.Gate {
 	if limits.Enabled {
 		limiter = ratelimit.New(float64(limits.RequestsPerMinute), limits.BurstSize)
 	}
+	var observe func(policy.Record)
 	if s.Purpose == ForHTTP {
 		s.metrics = httpserver.NewMetrics(s.Tools)
+		observe = s.metrics.Observe
 	}
 	return policy.NewGate(policy.Config{
-		Tools: s.Tools, Permissions: s.Access, Limiter: limiter, Audit: audit, Log: s.Log,
+		Tools: s.Tools, Permissions: s.Access, Limiter: limiter, Audit: audit, Observe: observe, Log: s.Log,
 		CallsInFlight: limits.CallsInFlight, ResultLimit: s.Config.Tools.MaxResultBytes,
-		Observe: func(record policy.Record) {
-			if s.metrics != nil {
-				s.metrics.Observe(record)
-			}
-			if s.AfterCall != nil {
-				s.AfterCall()
-			}
-		},
 	})
 }
 

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package footprint
+
+func findProgramPages() (unmap func()) { return func() {} }
