@@ -14,8 +14,12 @@ import (
 	"oslens.invalid/oslens.git/core/tool"
 )
 
-// maxOtherMountpoints keeps a file system with a bind mount for each container to one short row.
-const maxOtherMountpoints = 10
+const (
+	// maxOtherMountpoints keeps a file system with a bind mount for each container to one short row.
+	maxOtherMountpoints = 10
+	// worthMentioning is the percentage from which the summary goes beyond the top figure.
+	worthMentioning = 50
+)
 
 type filesystemInfoResult struct {
 	tool.Result
@@ -152,7 +156,7 @@ func summarizeFileSystems(listed []host.FileSystem, hung []string) string {
 		summary = fmt.Sprintf("The mount table has %s, whose usage is unknown.", human.Count(len(listed), "file system", "file systems"))
 	default:
 		summary = "The fullest file system is " + describeUsage(listed[0]) + "."
-		if len(listed) > 1 && fullness(listed[1]) >= 0 {
+		if len(listed) > 1 && fullness(listed[1]) >= worthMentioning {
 			summary += " Next is " + describeUsage(listed[1]) + "."
 		}
 	}
@@ -169,7 +173,7 @@ func describeUsage(f host.FileSystem) string {
 		name = fmt.Sprintf("%s (%s, read-only)", brief(f.Mountpoint), f.Type)
 	}
 	space := fmt.Sprintf("%s used, %s free of %s", human.Percent(u.Percent()), human.Bytes(u.FreeBytes), human.Bytes(u.TotalBytes))
-	if n := u.Inodes; n != nil && n.Percent() > u.Percent() {
+	if n := u.Inodes; n != nil && n.Percent() > max(u.Percent(), worthMentioning) {
 		return fmt.Sprintf("%s: %s of its inodes used, %s left; space %s", name, human.Percent(n.Percent()), human.Number(n.Free), space)
 	}
 	return name + ": " + space
