@@ -76,6 +76,7 @@ type Scan struct {
 
 	TooDeep    Skipped // directories below MaxDepth that are not empty
 	Mounts     Skipped // other file systems
+	HungMounts Skipped // that were to be crossed and did not answer
 	Unreadable Skipped
 
 	SymbolicLinks int64

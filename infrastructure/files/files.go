@@ -33,7 +33,7 @@ func Attach(machine *host.Machine, roots Roots) error {
 	if err != nil {
 		return err
 	}
-	machine.Scans, machine.Metadata = metadata{allowed}, metadata{allowed}
+	machine.Scans, machine.Metadata = &scanner{allowed: allowed}, metadata{allowed}
 	machine.Contents, machine.Siblings = contents{readable}, contents{readable}
 	return nil
 }

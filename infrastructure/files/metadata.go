@@ -6,7 +6,7 @@ import (
 	"oslens.invalid/oslens.git/core/host"
 )
 
-// metadata implements the ports that see names and metadata.
+// metadata implements host.MetadataSource.
 type metadata struct{ allowed *fence }
 
 func (m metadata) Stat(_ context.Context, path string) (host.FileState, error) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/mounts"
 )
 
 // A scan is a pipeline. One walker lists directories, depth first, and cuts what
@@ -20,13 +21,19 @@ const (
 	wrapUpTime = time.Second
 )
 
-func (m metadata) Scan(ctx context.Context, request host.ScanRequest) (host.Scan, error) {
+// scanner implements host.ScanSource.
+type scanner struct {
+	allowed   *fence
+	crossings mounts.Prober[bool]
+}
+
+func (s *scanner) Scan(ctx context.Context, request host.ScanRequest) (host.Scan, error) {
 	type start struct {
 		path string
 		dir  directory
 		node node
 	}
-	top, err := visit(m.allowed, request.Path, func(at place) (start, error) {
+	top, err := visit(s.allowed, request.Path, func(at place) (start, error) {
 		dir, n, err := openDirectory(at)
 		return start{at.path, dir, n}, err
 	})
@@ -37,7 +44,7 @@ func (m metadata) Scan(ctx context.Context, request host.ScanRequest) (host.Scan
 	work, stop := untilShortlyBeforeDeadline(ctx)
 	defer stop()
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
-	w := newWalker(work, request, workers)
+	w := newWalker(work, request, &s.crossings, workers)
 	go w.run(top.dir, top.node)
 	for range workers {
 		go func() {

@@ -25,6 +25,7 @@ const (
 	sawEmpty                // a directory below the depth limit, with nothing in it
 	sawTooDeep              // a directory below the depth limit
 	sawMount                // another file system
+	sawHung                 // another file system, which does not answer
 	sawDenied               // an entry that could not be read; without a name, the current directory
 	sawNothing              // an entry that vanished
 	sawTooMany              // a file beyond the limit

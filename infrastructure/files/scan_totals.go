@@ -63,6 +63,8 @@ func (t *totals) add(b *batch) {
 			t.skip(&t.scan.TooDeep, name, &s.node)
 		case sawMount:
 			t.skip(&t.scan.Mounts, name, &s.node)
+		case sawHung:
+			t.skip(&t.scan.HungMounts, name, &s.node)
 		case sawDenied:
 			t.skip(&t.scan.Unreadable, name, &s.node)
 		case sawTooMany:

@@ -2,9 +2,12 @@ package files
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strconv"
 
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/mounts"
 )
 
 // maxPending is about how many subdirectories of one directory wait their turn.
@@ -12,8 +15,9 @@ const maxPending = 512
 
 // walker lists a tree: in each directory the files first, then the subdirectories.
 type walker struct {
-	ctx     context.Context
-	request host.ScanRequest
+	ctx       context.Context
+	request   host.ScanRequest
+	crossings *mounts.Prober[bool]
 
 	toStat, toAdd, spare chan *batch
 
@@ -23,10 +27,10 @@ type walker struct {
 	stopped bool
 }
 
-func newWalker(ctx context.Context, request host.ScanRequest, workers int) *walker {
+func newWalker(ctx context.Context, request host.ScanRequest, crossings *mounts.Prober[bool], workers int) *walker {
 	batches := max(batchesInFlight, workers+2)
 	w := &walker{
-		ctx: ctx, request: request, batch: newBatch(), buffer: make([]byte, listingBytes),
+		ctx: ctx, request: request, crossings: crossings, batch: newBatch(), buffer: make([]byte, listingBytes),
 		// Each channel has room for every batch, so only taking a spare one waits.
 		toStat: make(chan *batch, batches), toAdd: make(chan *batch, batches), spare: make(chan *batch, batches),
 	}
@@ -144,20 +148,18 @@ func (w *walker) open(parent directory, name entryName, device uint64, depth int
 	if err := parent.glance(name, &n); err != nil {
 		return skip(failure(err), node{})
 	}
-	mounted := n.id.Device != device
-	switch {
-	case n.kind != directoryKind: // replaced since it was listed
+	if n.kind != directoryKind { // replaced since it was listed
 		return skip(sawNothing, node{})
-	case mounted && !w.request.CrossMounts:
-		return skip(sawMount, node{})
+	}
+	if n.id.Device != device {
+		if why := w.cross(parent, name.String(), n.id.Device); why != entered {
+			return skip(why, node{})
+		}
 	}
 	dir, err := parent.subdirectory(name.String())
 	switch {
 	case err != nil:
 		return skip(failure(err), n)
-	case mounted && dir.isKernelView():
-		dir.close()
-		return skip(sawMount, node{})
 	case depth > w.request.MaxDepth:
 		defer dir.close()
 		if w.isEmpty(dir) {
@@ -166,6 +168,29 @@ func (w *walker) open(parent directory, name entryName, device uint64, depth int
 		return skip(sawTooDeep, n)
 	}
 	return dir, n, true
+}
+
+// cross returns entered if the scan is to go on into another file system.
+func (w *walker) cross(parent directory, name string, device uint64) event {
+	if !w.request.CrossMounts {
+		return sawMount
+	}
+	answers, err := w.crossings.Ask(w.ctx, []string{strconv.FormatUint(device, 10)}, func(int) (isKernelView bool, _ error) {
+		dir, err := parent.subdirectory(name)
+		if err != nil {
+			return false, err
+		}
+		defer dir.close()
+		return dir.isKernelView(), nil
+	})
+	switch {
+	case err != nil || errors.Is(answers[0].Err, host.ErrHungMount):
+		return sawHung
+	case answers[0].Value:
+		return sawMount
+	default:
+		return entered
+	}
 }
 
 func (w *walker) isEmpty(dir directory) bool {

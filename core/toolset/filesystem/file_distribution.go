@@ -155,6 +155,9 @@ func (d *distribution) noteOmissions(scan host.Scan, in distributionInput) {
 	} else if s.Count > 0 {
 		d.Notef("Not entered, being other mounts: %s. Pass cross_mounts=true to include them.", examples(s.Examples, s.Count))
 	}
+	if s := scan.HungMounts; s.Count > 0 {
+		d.Notef("Not entered, because they did not answer within a second: %s.", examples(s.Examples, s.Count))
+	}
 	if s := scan.Unreadable; s.Count > 0 {
 		d.Notef("%s could not be read, so the totals lack what is in them: %s.", human.Count(s.Count, "path", "paths"), examples(s.Examples, s.Count))
 	}
@@ -181,8 +184,8 @@ func summarizeScan(scan host.Scan, in distributionInput) string {
 		caveat = " The scan ran out of time, so larger ones may exist."
 	case scan.TooDeep.Count > 0:
 		caveat = fmt.Sprintf(" Nothing below depth %d is counted; raise max_depth to include it.", in.MaxDepth)
-	case scan.Unreadable.Count > 0:
-		caveat = " " + human.Count(scan.Unreadable.Count, "path", "paths") + " could not be read."
+	case scan.Unreadable.Count+scan.HungMounts.Count > 0:
+		caveat = " " + human.Count(scan.Unreadable.Count+scan.HungMounts.Count, "path", "paths") + " could not be read."
 	default:
 		holds = "holds"
 	}
