@@ -27,5 +27,5 @@ func TestExtensionsStayBoundedAndKeepALateLargeOne(t *testing.T) {
 func TestSizesSaturate(t *testing.T) {
 	sum := host.Tally{Bytes: math.MaxInt64 - 1}
 	addTally(&sum, host.Tally{Bytes: math.MaxInt64})
-	assert.EqualValues(t, int64(math.MaxInt64), sum.Bytes)
+	assert.Equal(t, int64(math.MaxInt64), sum.Bytes)
 }

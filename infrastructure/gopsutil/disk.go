@@ -15,7 +15,7 @@ import (
 
 // Disks implements host.DiskSource.
 func (*source) Disks(ctx context.Context) ([]host.Disk, error) {
-	//nolint:staticcheck,revive // gopsutil chose the key; without it, Windows gives whole seconds
+	//nolint:staticcheck // gopsutil chose the key; without it, Windows gives whole seconds
 	ctx = context.WithValue(ctx, disk.WillBeDeletedOptInWindowsIOTimeMs, true)
 	counters, err := disk.IOCountersWithContext(ctx)
 	if err != nil {

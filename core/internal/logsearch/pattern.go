@@ -76,7 +76,8 @@ func (p *Pattern) cluesOf(node *syntax.Regexp) (clues []string) {
 // clueIn returns the longest part of a literal that redaction cannot have put into a line.
 func clueIn(literal string) (clue []string) {
 	for part := range strings.FieldsFuncSeq(literal, func(r rune) bool { return r == '[' || r == ']' || r == utf8.RuneError }) {
-		if len(part) > shortest(clue) && !strings.Contains(redact.Mark, strings.ToLower(part)) {
+		inMark := strings.Contains(redact.Mark, strings.ToLower(part)) //nolint:gocritic // the order is meant
+		if len(part) > shortest(clue) && !inMark {
 			clue = []string{part}
 		}
 	}
