@@ -37,6 +37,6 @@ type Descriptor struct {
 	SizeBytes, DiskBytes *uint64
 	// Inode identifies a socket or a pipe and, with Device, a file. It is 0 if unknown.
 	Inode uint64
-	// Device is the file system's "major:minor", as the mount table has it.
-	Device string
+	// Device is the DeviceNumber of the file's file system.
+	Device uint64
 }

@@ -4,12 +4,18 @@ package procfs
 
 import (
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/bounded"
 )
 
 // source implements the ports of package host. It holds no readings: every
 // call asks the kernel.
 type source struct {
 	procRoot, sysRoot string
+
+	// Reads that a stuck process can block.
+	commandReads    bounded.Reads[[]string]
+	mappingReads    bounded.Reads[host.Mappings]
+	descriptorReads bounded.Reads[struct{}]
 }
 
 // New returns the ports that read the trees at procRoot and sysRoot, usually
@@ -18,6 +24,8 @@ func New(procRoot, sysRoot string) host.Machine {
 	s := &source{procRoot: procRoot, sysRoot: sysRoot}
 	var machine host.Machine
 	// Memory, processes and CPU.
+	machine.Memory, machine.Mappings, machine.CPU = s, s, s
+	machine.Processes, machine.Commands, machine.Descriptors = s, s, s
 
 	// File systems, disks and the kernel log.
 	machine.FileSystems = &mountSource{source: s}

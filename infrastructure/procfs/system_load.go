@@ -3,7 +3,6 @@ package procfs
 import (
 	"bytes"
 	"context"
-	"math"
 	"os"
 	"strings"
 
@@ -20,7 +19,7 @@ func (s *source) SystemLoad(context.Context) (host.SystemLoad, error) {
 
 	vmstat := missing.file(s.procPath("vmstat"))
 	load.OOMKills = counterIn(vmstat, "oom_kill")
-	load.SwappedInBytes, load.SwappedOutBytes = pageBytes(counterIn(vmstat, "pswpin")), pageBytes(counterIn(vmstat, "pswpout"))
+	load.SwappedInBytes, load.SwappedOutBytes = s.swapTraffic(vmstat)
 
 	// The files exist but fail to read on a kernel booted with psi=0.
 	load.Pressure = host.Pressure{
@@ -97,12 +96,4 @@ func (s *source) lowestSetting(names ...string) (lowest *uint64) {
 		}
 	}
 	return lowest
-}
-
-func pageBytes(pages *uint64) *uint64 {
-	size := uint64(os.Getpagesize())
-	if pages == nil || *pages > math.MaxUint64/size {
-		return nil
-	}
-	return new(*pages * size)
 }

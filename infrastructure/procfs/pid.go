@@ -1,0 +1,209 @@
+package procfs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+var errMalformedStat = errors.New("its stat file is malformed")
+
+// pidReading is what the readers of one call share.
+type pidReading struct {
+	tree     pidTree
+	want     host.ProcessFields
+	stopped  func() error
+	pageSize func() uint64
+	bootTime func() *time.Time
+	users    func() map[uint32]string
+}
+
+func (s *source) beginReading(ctx context.Context, want host.ProcessFields) (*pidReading, error) {
+	tree, err := s.openPIDTree()
+	return &pidReading{
+		tree: tree, want: want, stopped: ctx.Err,
+		pageSize: sync.OnceValue(s.pageSize), users: sync.OnceValue(s.userNames),
+		bootTime: sync.OnceValue(func() *time.Time { return s.bootTime(tree.live) }),
+	}, err
+}
+
+// bootTime prefers the uptime, which is a hundred times finer than btime.
+func (s *source) bootTime(live bool) *time.Time {
+	boot := s.savedBootTime()
+	if boot.IsZero() {
+		return nil
+	}
+	data, _ := os.ReadFile(s.procPath("uptime"))
+	if uptime := parseUptime(data); live && uptime != nil {
+		// A container may be given an uptime of its own, from which start times do not count.
+		if finer := time.Now().Round(0).Add(-*uptime); finer.Sub(boot).Abs() < 2*time.Second {
+			return &finer
+		}
+	}
+	return &boot
+}
+
+// pidReader reads one process after another through one buffer.
+type pidReader struct {
+	*pidReading
+	buffer []byte
+}
+
+// file returns a file's contents, which last until the next read, or nil.
+func (r *pidReader) file(dir, name string) []byte {
+	var err error
+	if r.buffer, err = r.tree.readInto(r.buffer, dir+"/"+name); err != nil {
+		return nil
+	}
+	return r.buffer
+}
+
+// read fills p, unless the process's stat file cannot be read.
+func (r *pidReader) read(pid int, p *host.Process) (err error) {
+	dir := strconv.Itoa(pid)
+	if r.buffer, err = r.tree.readInto(r.buffer, dir+"/stat"); err != nil {
+		return err
+	}
+	stat, ok := parsePIDStat(r.buffer)
+	if !ok {
+		return errMalformedStat
+	}
+	*p = host.Process{
+		PID: pid, PPID: stat.ppid, Start: stat.start, Name: string(stat.name), State: processState(stat.state),
+		KernelThread: stat.flags&kernelThreadFlag != 0,
+		CPUTime:      stat.cpuTime.pointer(), ThreadCount: stat.threads.pointer(), Nice: stat.nice.pointer(), LastCPU: stat.lastCPU.pointer(),
+	}
+	home := dir
+	if p.State == host.StateZombie && stat.threads.value > 1 {
+		home, p.State = r.survivor(dir)
+	}
+	if r.want.Has(host.WithMemory) {
+		r.readMemory(home, &stat, p)
+	}
+	if r.want.Has(host.WithUser) {
+		r.readUser(dir, p)
+	}
+	if r.want.Has(host.WithStartTime) && r.bootTime() != nil && stat.start <= uint64(math.MaxInt64/tick) {
+		p.StartedAt = new(r.bootTime().Add(time.Duration(stat.start) * tick))
+	}
+	if r.want.Has(host.WithThreads | host.WithSwitches | host.WithRunDelay) {
+		p.Threads = r.readThreads(p, dir)
+	}
+	r.readExtras(home, p)
+	return nil
+}
+
+// survivor finds a thread that has outlived the main one. The process's memory
+// and descriptors then show only in that thread's directory.
+func (r *pidReader) survivor(dir string) (string, host.ProcessState) {
+	tids, _ := r.tree.numbered(dir + "/task")
+	for _, tid := range tids {
+		task := taskDir(dir, tid)
+		if stat, ok := parsePIDStat(r.file(task, "stat")); ok && processState(stat.state) != host.StateZombie {
+			return task, processState(stat.state)
+		}
+	}
+	return dir, host.StateZombie
+}
+
+// home is the directory that shows a process's memory and descriptors.
+func (t pidTree) home(pid int) string {
+	dir, r := strconv.Itoa(pid), pidReader{pidReading: &pidReading{tree: t}}
+	if stat, ok := parsePIDStat(r.file(dir, "stat")); ok && processState(stat.state) == host.StateZombie {
+		dir, _ = r.survivor(dir)
+	}
+	return dir
+}
+
+// readMemory prefers statm, which agrees with ps where stat runs low. In a saved
+// tree status comes first, because its figures do not depend on the page size.
+func (r *pidReader) readMemory(dir string, stat *pidStat, p *host.Process) {
+	if !r.tree.live {
+		status := r.file(dir, "status")
+		size := func(key string) *uint64 { return optional(parseKilobytes(firstValue(status, ':', key))) }
+		if p.RSSBytes, p.VMSBytes, p.AnonBytes = size("VmRSS"), size("VmSize"), size("RssAnon"); p.RSSBytes != nil && p.VMSBytes != nil {
+			return
+		}
+	}
+	statm, pageSize := r.file(dir, "statm"), r.pageSize()
+	var sizes [3]known[uint64] // total, resident, and of that file-backed or shared
+	for i := range sizes {
+		var field []byte
+		field, statm = nextField(statm)
+		pages, ok := parseUint(field)
+		sizes[i] = knownIf(pages*pageSize, ok && pages <= math.MaxInt64/pageSize)
+	}
+	total, resident, anonymous := &sizes[0], &sizes[1], &sizes[2]
+	*anonymous = knownIf(resident.value-min(anonymous.value, resident.value), resident.ok && anonymous.ok)
+	if !total.ok {
+		*total = knownIf(stat.virtualBytes, stat.virtualBytes > 0 && stat.virtualBytes <= math.MaxInt64)
+	}
+	if !resident.ok {
+		*resident = knownIf(stat.rssPages*pageSize, total.ok && stat.rssPages <= math.MaxInt64/pageSize)
+	}
+	p.VMSBytes, p.RSSBytes, p.AnonBytes = total.pointer(), resident.pointer(), anonymous.pointer()
+}
+
+func (r *pidReader) readExtras(dir string, p *host.Process) {
+	if r.want.Has(host.WithIO) {
+		p.IO = parseIO(r.file(dir, "io"))
+	}
+	if r.want.Has(host.WithDescriptorCount) {
+		p.OpenFDs = r.countDescriptors(dir)
+	}
+	if r.want.Has(host.WithDescriptorLimit | host.WithTaskLimit) {
+		limits := r.file(dir, "limits")
+		p.MaxFDs, p.MaxUserTasks = softLimit(limits, "Max open files"), softLimit(limits, "Max processes")
+	}
+	if r.want.Has(host.WithCgroup) {
+		p.Cgroup = cgroupPathIn(r.file(dir, "cgroup"))
+	}
+	if r.want.Has(host.WithWaitChannel) {
+		p.WaitChannel = r.waitChannel(dir)
+	}
+	if r.want.Has(host.WithAffinity) {
+		p.Affinity = string(lineAfter(r.file(dir, "status"), "\nCpus_allowed_list:"))
+	}
+	if r.want.Has(host.WithOOMScore) {
+		p.OOMScore = optional(parseInt(bytes.TrimSpace(r.file(dir, "oom_score"))))
+		p.OOMScoreAdjust = optional(parseInt(bytes.TrimSpace(r.file(dir, "oom_score_adj"))))
+	}
+}
+
+func (r *pidReader) waitChannel(dir string) string {
+	if name := string(bytes.TrimSpace(r.file(dir, "wchan"))); name != "0" {
+		return name
+	}
+	return ""
+}
+
+// lineAfter returns what follows the last label in data, to the end of that line.
+func lineAfter(data []byte, label string) []byte {
+	at := bytes.LastIndex(data, []byte(label))
+	if at < 0 {
+		return nil
+	}
+	line, _, _ := bytes.Cut(data[at+len(label):], []byte("\n"))
+	return bytes.TrimSpace(line)
+}
+
+func parseIO(data []byte) *host.ProcessIO {
+	read, hasRead := parseUint(lineAfter(data, "\nread_bytes:"))
+	written, hasWritten := parseUint(lineAfter(data, "\nwrite_bytes:"))
+	return optional(host.ProcessIO{ReadBytes: read, WriteBytes: written}, hasRead && hasWritten)
+}
+
+func softLimit(limits []byte, label string) *uint64 {
+	soft, _ := nextField(lineAfter(limits, label))
+	if string(soft) == "unlimited" {
+		return new(uint64(math.MaxUint64))
+	}
+	return optional(parseUint(soft))
+}

@@ -1,0 +1,142 @@
+package procfs
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+)
+
+// openFile is what stat says of the file behind a descriptor.
+type openFile struct {
+	mode                      fs.FileMode // the type bits only
+	linked                    bool
+	size, disk, inode, device uint64
+}
+
+// countDescriptors uses the directory's size, which since Linux 6.2 is the count.
+func (r *pidReader) countDescriptors(dir string) *uint64 {
+	if _, count, _ := r.tree.ownerAndSize(dir + "/fd"); count > 0 {
+		return new(count)
+	}
+	fds, err := r.tree.numbered(dir + "/fd")
+	return optional(uint64(len(fds)), err == nil)
+}
+
+func (s *source) Descriptors(ctx context.Context, pid int) ([]host.Descriptor, error) {
+	tree, err := s.openPIDTree()
+	if err != nil {
+		return nil, err
+	}
+	defer tree.dir.Close()
+	dir := tree.home(pid) + "/fd/"
+	fds, err := tree.numbered(dir)
+	if err != nil {
+		return nil, s.missingFileError(tree, pid, "fd", err)
+	}
+	descriptors := make([]host.Descriptor, 0, len(fds))
+	buffer := make([]byte, 4096+len(deletedMark))
+	for _, fd := range fds {
+		target, err := tree.readLink(dir+strconv.Itoa(fd), buffer)
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case errors.Is(err, fs.ErrPermission):
+			return nil, s.processError(tree, pid, err)
+		case !isGone(err): // else it was closed meanwhile
+			descriptors = append(descriptors, parseDescriptor(fd, target))
+		}
+	}
+	return s.withFileFacts(ctx, pid, dir, descriptors), ctx.Err()
+}
+
+// statPatience is how long a process's files may take to stat, besides statAllowance for each.
+const (
+	statPatience  = 500 * time.Millisecond
+	statAllowance = 20 * time.Microsecond
+)
+
+// withFileFacts adds what stat knows. On an old kernel a hung mount blocks that,
+// and the descriptors from there on stay as their links describe them.
+func (s *source) withFileFacts(ctx context.Context, pid int, dir string, descriptors []host.Descriptor) []host.Descriptor {
+	ctx, cancel := context.WithTimeout(ctx, statPatience+statAllowance*time.Duration(len(descriptors)))
+	defer cancel()
+	var mu sync.Mutex // guards descriptors against a read that was given up
+	_, err := s.descriptorReads.Do(ctx, pid, func() (struct{}, error) {
+		tree, err := s.openPIDTree()
+		if err != nil {
+			return struct{}{}, err
+		}
+		defer tree.dir.Close()
+		for i := 0; i < len(descriptors) && ctx.Err() == nil; i++ {
+			if d := &descriptors[i]; strings.HasPrefix(d.Target, "/") {
+				if file, ok := tree.statOpenFile(dir + strconv.Itoa(d.FD)); ok {
+					mu.Lock()
+					file.describe(d)
+					mu.Unlock()
+				}
+			}
+		}
+		return struct{}{}, nil
+	})
+	if err == nil {
+		return descriptors
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	return slices.Clone(descriptors)
+}
+
+const deletedMark = " (deleted)"
+
+// parseDescriptor reads a link such as "/var/log/a (deleted)", "socket:[42]" or "anon_inode:[eventfd]".
+func parseDescriptor(fd int, target string) host.Descriptor {
+	d := host.Descriptor{FD: fd, Kind: host.DescriptorOther, Target: target}
+	kind, detail, _ := strings.Cut(target, ":")
+	detail = strings.Trim(detail, "[]")
+	switch {
+	case kind == "socket" || kind == "pipe":
+		d.Kind = host.DescriptorKind(kind)
+		d.Inode, _ = parseUint(detail)
+	case kind == "anon_inode" && detail != "":
+		d.Kind = host.DescriptorKind(detail)
+	case kind == "/memfd":
+		d.Kind, d.Target = host.DescriptorMemory, strings.TrimSuffix(target, deletedMark)
+	case strings.HasPrefix(target, "/dev/") && !strings.HasPrefix(target, "/dev/shm/"):
+		d.Kind, d.Target = host.DescriptorDevice, strings.TrimSuffix(target, deletedMark)
+	case strings.HasPrefix(target, "/"):
+		d.Kind = host.DescriptorFile
+		d.Target, d.Deleted = strings.CutSuffix(target, deletedMark)
+	}
+	return d
+}
+
+func (f openFile) describe(d *host.Descriptor) {
+	d.Inode, d.Device = f.inode, f.device
+	// The link's mark may be part of the name, or another name may keep the file alive.
+	if d.Deleted && f.linked {
+		d.Target += deletedMark
+	}
+	d.Deleted = false
+	switch f.mode {
+	case 0:
+		d.SizeBytes, d.DiskBytes = &f.size, &f.disk
+		if d.Kind != host.DescriptorMemory {
+			d.Kind, d.Deleted = host.DescriptorFile, !f.linked
+		}
+	case fs.ModeDir:
+		d.Kind = host.DescriptorDirectory
+	case fs.ModeDevice:
+		d.Kind = host.DescriptorDevice
+	case fs.ModeNamedPipe:
+		d.Kind = host.DescriptorPipe
+	default:
+		d.Kind = host.DescriptorOther
+	}
+}
