@@ -2,11 +2,13 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"oslens.invalid/oslens.git/adapters/internal/inbound"
+	"oslens.invalid/oslens.git/adapters/internal/wire"
 	"oslens.invalid/oslens.git/core/policy"
 	"oslens.invalid/oslens.git/core/tool"
 )
@@ -57,7 +59,7 @@ func (b *bridge) callTool(ctx context.Context, from *inbound.Request, request *m
 
 	result, err := b.Gate.Call(ctx, caller, request.Params.Name, request.Params.Arguments)
 	if err == nil {
-		return &mcp.CallToolResult{StructuredContent: result, Content: []mcp.Content{&mcp.TextContent{Text: string(result)}}}, nil
+		return newSuccess(request, result), nil
 	}
 	if from.Failed != nil {
 		from.Failed(err)
@@ -66,6 +68,28 @@ func (b *bridge) callTool(ctx context.Context, from *inbound.Request, request *m
 		return nil, invalidParams("%s", err)
 	}
 	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil
+}
+
+// success stands in for mcp.CallToolResult, whose nested MarshalJSON methods
+// scan the whole result three more times: a fifth of the cost of a small call.
+type success struct {
+	mcp.ResultBase
+	Content           [1]textBlock    `json:"content"`
+	StructuredContent json.RawMessage `json:"structuredContent"`
+	ResultType        string          `json:"resultType,omitempty"`
+}
+
+type textBlock struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+func newSuccess(request *mcp.CallToolRequest, result json.RawMessage) *success {
+	s := &success{Content: [1]textBlock{{"text", string(result)}}, StructuredContent: result}
+	if version, _ := request.Params.Meta[mcp.MetaKeyProtocolVersion].(string); wire.IsSessionless(version) {
+		s.ResultType = "complete"
+	}
+	return s
 }
 
 // traceID reads a W3C traceparent from the request's _meta, or else from its HTTP header.

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"oslens.invalid/oslens.git/adapters/internal/wire"
 )
 
 // Past these, reading waits for replies: a piped file is answered whole, in bounded memory.
@@ -89,7 +91,7 @@ func (r *replies) waitForAll() {
 }
 
 func (r *replies) send(message jsonrpc.Message) error {
-	encoded, err := jsonrpc.EncodeMessage(message)
+	encoded, err := wire.Encode(message)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err != nil && r.failure == nil {

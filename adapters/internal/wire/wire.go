@@ -38,6 +38,19 @@ func Decode(data []byte) (message jsonrpc.Message, refusal []byte) {
 	return message, nil
 }
 
+// Encode is jsonrpc.EncodeMessage, except that it does not scan a result that
+// has just been marshalled a second time. It leaves room for a newline.
+func Encode(message jsonrpc.Message) ([]byte, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Error != nil || len(response.Result) == 0 {
+		return jsonrpc.EncodeMessage(message)
+	}
+	id, err := json.Marshal(response.ID.Raw())
+	encoded := append(make([]byte, 0, 40+len(id)+len(response.Result)), `{"jsonrpc":"2.0","id":`...)
+	encoded = append(append(encoded, id...), `,"result":`...)
+	return append(append(encoded, response.Result...), '}'), err
+}
+
 // SplitBatch returns the messages in a JSON array or, if it is no batch, the error reply that is due.
 func SplitBatch(data []byte) (messages []json.RawMessage, refusal []byte) {
 	if !json.Valid(data) {

@@ -69,7 +69,7 @@ func (d *decoding) object(raw string, s *shape.Shape, target reflect.Value) {
 func (d *decoding) field(raw string, field *shape.Field, target reflect.Value) {
 	if field.Required() {
 		if raw == "" || raw == "null" {
-			d.addf("%s is required: %s", d.where(), expectation(field.Shape, &field.Rules))
+			d.addf("%s is required: %s", d.where(), expectation(field.Shape, field.Rules))
 			return
 		}
 	} else if raw == "" || isBlank(raw) {
@@ -78,7 +78,7 @@ func (d *decoding) field(raw string, field *shape.Field, target reflect.Value) {
 			return
 		}
 	}
-	d.value(raw, field.Shape, &field.Rules, target)
+	d.value(raw, field.Shape, field.Rules, target)
 }
 
 func (d *decoding) list(raw string, s *shape.Shape, rules *shape.Rules, target reflect.Value) {

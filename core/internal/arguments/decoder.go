@@ -64,7 +64,7 @@ func (d *Decoder) check(s *shape.Shape, enclosing []*shape.Shape) error {
 	}
 	for i := range s.Fields {
 		field := &s.Fields[i]
-		err := d.check(field.Shape, enclosing)
+		err := errors.Join(field.ParseRules(), d.check(field.Shape, enclosing))
 		if err == nil {
 			err = errors.Join(checkRulesApply(field), d.learnDefault(field))
 		}
@@ -99,7 +99,7 @@ func (d *Decoder) learnDefault(field *shape.Field) error {
 	}
 	value := reflect.New(field.Shape.Type).Elem()
 	run := decoding{defaults: d.defaults, path: []step{{name: "default"}}}
-	run.value(string(shape.AppendString(nil, *field.Rules.Default)), field.Shape, &field.Rules, value)
+	run.value(string(shape.AppendString(nil, *field.Rules.Default)), field.Shape, field.Rules, value)
 	if len(run.problems) > 0 {
 		return errors.New(run.problems[0])
 	}

@@ -6,8 +6,12 @@ import "unicode/utf8"
 // and & alone, which a model would otherwise read as \u003c.
 func AppendString(out []byte, s string) []byte {
 	const hex = "0123456789abcdef"
-	out = append(out, '"')
-	for _, r := range s {
+	plain := 0
+	for plain < len(s) && s[plain] >= ' ' && s[plain] < 0x7f && s[plain] != '"' && s[plain] != '\\' {
+		plain++
+	}
+	out = append(append(out, '"'), s[:plain]...)
+	for _, r := range s[plain:] {
 		switch {
 		case r == '"' || r == '\\':
 			out = append(out, '\\', byte(r))

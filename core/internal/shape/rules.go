@@ -29,12 +29,17 @@ func (r *Rules) Choose(text string) (string, bool) {
 	return value, ok
 }
 
-func parseRules(tag reflect.StructTag) (Rules, error) {
-	var rules Rules
+// ParseRules fills in f.Rules. Results have none, and skipping theirs shortens start-up.
+func (f *Field) ParseRules() error {
+	tag, rules := f.Tag, &Rules{}
+	f.Rules = rules
 	var problems []error
 	bound := func(key string) json.Number {
 		text, ok := tag.Lookup(key)
-		if _, err := strconv.ParseFloat(text, 64); ok && (err != nil || !json.Valid([]byte(text))) {
+		if !ok {
+			return ""
+		}
+		if _, err := strconv.ParseFloat(text, 64); err != nil || !json.Valid([]byte(text)) {
 			problems = append(problems, fmt.Errorf("tag %s:%q is not a number", key, text))
 		}
 		return json.Number(text)
@@ -56,7 +61,7 @@ func parseRules(tag reflect.StructTag) (Rules, error) {
 	rules.Minimum, rules.Maximum = bound("minimum"), bound("maximum")
 	rules.MinLength, rules.MaxLength = count("minLength"), count("maxLength")
 	rules.MinItems, rules.MaxItems = count("minItems"), count("maxItems")
-	return rules, errors.Join(append(problems, rules.parseEnum(tag))...)
+	return errors.Join(append(problems, rules.parseEnum(tag))...)
 }
 
 func (r *Rules) parseEnum(tag reflect.StructTag) error {

@@ -15,15 +15,15 @@ var typeNames = map[Kind]string{
 // accepts. The shape must have passed arguments.NewDecoder, which also supplies
 // each default as JSON.
 func (s *Shape) InputSchema(defaultOf func(*Field) []byte) json.RawMessage {
-	var w schemaWriter
-	w.input(s, &Field{}, true, defaultOf)
+	w := schemaWriter{make([]byte, 0, 1024)}
+	w.input(s, &Field{Rules: &Rules{}}, true, defaultOf)
 	return w.out
 }
 
 // OutputSchema is the JSON Schema of a result. It leaves objects open, so that
 // a field added later breaks no client.
 func (s *Shape) OutputSchema() json.RawMessage {
-	var w schemaWriter
+	w := schemaWriter{make([]byte, 0, 2048)}
 	w.output(s, "", nil)
 	return w.out
 }

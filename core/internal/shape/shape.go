@@ -46,8 +46,8 @@ type Field struct {
 	Shape     *Shape
 	Tag       reflect.StructTag
 	OmitEmpty bool
-	Rules     Rules
-	Verbatim  bool // text is the tool's own or the caller's, and is not escaped
+	Rules     *Rules // of an argument; see [Field.ParseRules]
+	Verbatim  bool   // text is the tool's own or the caller's, and is not escaped
 }
 
 // Paged marks tool.Page, which this package cannot import.
@@ -97,9 +97,9 @@ func kindOf(t reflect.Type) (Kind, error) {
 		return Decimal, nil
 	case t.Kind() == reflect.Pointer:
 		return Optional, nil
-	case t.Implements(pagedType):
+	case t.Kind() == reflect.Struct && t.Implements(pagedType):
 		return Page, nil
-	case t.Implements(marshalerType), t.Implements(textType), t.Kind() == reflect.Interface:
+	case t.Kind() == reflect.Interface, t.Implements(marshalerType), t.Implements(textType):
 		return Opaque, nil
 	}
 	switch kind := t.Kind(); {
@@ -122,6 +122,7 @@ func kindOf(t reflect.Type) (Kind, error) {
 }
 
 func (b builder) addFields(s *Shape, t reflect.Type, parent []int) error {
+	s.Fields = slices.Grow(s.Fields, t.NumField())
 	for i := range t.NumField() {
 		declared := t.Field(i)
 		name, options, _ := strings.Cut(declared.Tag.Get("json"), ",")
@@ -147,10 +148,7 @@ func (b builder) addFields(s *Shape, t reflect.Type, parent []int) error {
 			Verbatim:  declared.Tag.Get("verbatim") == "true",
 		}
 		var err error
-		if field.Shape, err = b.shape(declared.Type); err == nil {
-			field.Rules, err = parseRules(declared.Tag)
-		}
-		if err != nil {
+		if field.Shape, err = b.shape(declared.Type); err != nil {
 			return fmt.Errorf("field %q: %w", name, err)
 		}
 		s.Fields = append(s.Fields, field)
