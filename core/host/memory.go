@@ -17,7 +17,9 @@ type Memory struct {
 	AvailableEstimated bool
 	// CachedBytes includes reclaimable slab, as free(1) counts it.
 	CachedBytes, BuffersBytes *uint64
-	Swap                      *Swap
+	// SharedBytes is shared memory and the files of tmpfs.
+	SharedBytes *uint64
+	Swap        *Swap
 	// Meminfo is /proc/meminfo as text, by key; nil on other platforms.
 	Meminfo map[string]string
 	// Source names the reader: "procfs" or "gopsutil".

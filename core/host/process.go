@@ -83,7 +83,9 @@ type Process struct {
 	State        ProcessState
 	KernelThread bool
 	// CPUTime is user and system time of all threads, past ones included.
-	CPUTime                    *time.Duration
+	CPUTime *time.Duration
+	// ChildCPUTime is the same for the children that it has reaped, and theirs.
+	ChildCPUTime               *time.Duration
 	ThreadCount, Nice, LastCPU *int
 
 	// The rest is filled as [ProcessFields] asks.

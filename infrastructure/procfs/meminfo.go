@@ -52,7 +52,7 @@ func parseMeminfo(data []byte) host.Memory {
 	total, _ := parseKilobytes([]byte(info["MemTotal"]))
 	memory := host.Memory{
 		TotalBytes: total, FreeBytes: orZero(info.size("MemFree", total)),
-		BuffersBytes: info.size("Buffers", total), Meminfo: info, Source: sourceName,
+		BuffersBytes: info.size("Buffers", total), SharedBytes: info.size("Shmem", total), Meminfo: info, Source: sourceName,
 	}
 	if cached := info.size("Cached", total); cached != nil {
 		memory.CachedBytes = new(min(*cached+orZero(info.size("SReclaimable", total)), total))

@@ -77,8 +77,8 @@ func (r *pidReader) read(pid int, p *host.Process) (err error) {
 	}
 	*p = host.Process{
 		PID: pid, PPID: stat.ppid, Start: stat.start, Name: string(stat.name), State: processState(stat.state),
-		KernelThread: stat.flags&kernelThreadFlag != 0,
-		CPUTime:      stat.cpuTime.pointer(), ThreadCount: stat.threads.pointer(), Nice: stat.nice.pointer(), LastCPU: stat.lastCPU.pointer(),
+		KernelThread: stat.flags&kernelThreadFlag != 0, ChildCPUTime: stat.childCPUTime.pointer(),
+		CPUTime: stat.cpuTime.pointer(), ThreadCount: stat.threads.pointer(), Nice: stat.nice.pointer(), LastCPU: stat.lastCPU.pointer(),
 	}
 	home := dir
 	if p.State == host.StateZombie && stat.threads.value > 1 {

@@ -15,7 +15,7 @@ type pidStat struct {
 	state                  byte
 	ppid                   int
 	flags, start           uint64
-	cpuTime                known[time.Duration]
+	cpuTime, childCPUTime  known[time.Duration]
 	nice, threads, lastCPU known[int]
 	virtualBytes, rssPages uint64
 }
@@ -42,6 +42,8 @@ const (
 	statFlags     = 9
 	statUserTime  = 14
 	statSysTime   = 15
+	statChildUser = 16
+	statChildSys  = 17
 	statNice      = 19
 	statThreads   = 20
 	statStartTime = 22
@@ -76,10 +78,15 @@ func parsePIDStat(data []byte) (stat pidStat, ok bool) {
 	stat.nice = knownIf(parseInt(fields[statNice]))
 	stat.threads = knownIf(parseInt(fields[statThreads]))
 	stat.lastCPU = knownIf(parseInt(fields[statLastCPU]))
-	user, hasUser := parseTicks(fields[statUserTime])
-	system, hasSystem := parseTicks(fields[statSysTime])
-	stat.cpuTime = knownIf(user+system, hasUser && hasSystem)
+	stat.cpuTime = sumOfTicks(fields[statUserTime], fields[statSysTime])
+	stat.childCPUTime = sumOfTicks(fields[statChildUser], fields[statChildSys])
 	return stat, true
+}
+
+func sumOfTicks(userField, systemField []byte) known[time.Duration] {
+	user, hasUser := parseTicks(userField)
+	system, hasSystem := parseTicks(systemField)
+	return knownIf(user+system, hasUser && hasSystem)
 }
 
 const tick = time.Second / ticksPerSecond
