@@ -7,6 +7,7 @@ import (
 	"oslens.invalid/oslens.git/core/toolset/filesystem"
 	"oslens.invalid/oslens.git/core/toolset/logs"
 	"oslens.invalid/oslens.git/core/toolset/network"
+	"oslens.invalid/oslens.git/core/toolset/prompts"
 	"oslens.invalid/oslens.git/core/toolset/simulation"
 	"oslens.invalid/oslens.git/core/toolset/system"
 )
@@ -26,5 +27,6 @@ func main() {
 		server.WithInstructions(instructions),
 		server.WithSandbox(),
 		builtin.Toolsets(system.Tools, filesystem.Tools, network.Tools, logs.Tools, simulation.Tools),
+		server.WithPrompts(prompts.All()...),
 	).Main()
 }

@@ -11,9 +11,9 @@ type Report struct {
 	Checked   []Kind      `json:"checked" description:"Kinds that were looked for in full."`
 	Unchecked []Unchecked `json:"unchecked" description:"Kinds that could be looked for only in part, or not at all."`
 
-	// Summary and Notes are prose for the result that carries the report.
-	Summary string   `json:"-"`
-	Notes   []string `json:"-"`
+	// Headline and Remarks are the summary and the notes of the result that carries the report.
+	Headline string   `json:"-"`
+	Remarks  []string `json:"-"`
 	// Omitted counts the findings that were left out to keep the report short.
 	Omitted int `json:"-"`
 }

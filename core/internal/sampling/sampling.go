@@ -56,7 +56,7 @@ func (w Window) Run(ctx context.Context, sample func(now time.Time) error) error
 		if due < duration && time.Since(start) > due+interval/2 {
 			continue
 		}
-		if err := sleep(ctx, due-time.Since(start)); err != nil {
+		if err := Sleep(ctx, due-time.Since(start)); err != nil {
 			return err
 		}
 		if err := sample(time.Now()); err != nil {
@@ -71,7 +71,8 @@ func seconds(s float64) time.Duration {
 	return time.Duration(s * float64(time.Second)).Round(time.Microsecond)
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
+// Sleep waits for d, or fails as soon as ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {

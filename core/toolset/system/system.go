@@ -11,6 +11,7 @@ const toolset = "system"
 // Tools returns the system toolset.
 func Tools(machine host.Machine) []tool.Tool {
 	return []tool.Tool{
+		diagnoseSystem(machine),
 		getSystemInfo(machine.System, machine.Cgroups),
 		listCgroups(machine.Cgroups),
 	}

@@ -1,0 +1,93 @@
+// Package prompts holds ready-made requests for the usual jobs.
+package prompts
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// All returns every prompt. A server offers one only with the tools that it needs.
+func All() []tool.Prompt {
+	return []tool.Prompt{whyIsItSlow(), whatFillsTheDisk(), isItLeaking(), compareSchedulers()}
+}
+
+func whyIsItSlow() tool.Prompt {
+	return tool.Prompt{
+		Name: "why_is_it_slow", Title: "Why is it slow?",
+		Description: "Find what is holding this machine back, and who is behind it.",
+		Arguments:   []tool.PromptArgument{{Name: "symptom", Description: "What you noticed."}},
+		Tools:       []string{"diagnose_system"},
+		Text: func(arguments map[string]string) string {
+			return "This machine is slow." + stated(" What I noticed: %s.", arguments["symptom"]) +
+				" Call diagnose_system, and make the next_call of the worst finding to confirm it." +
+				" If it finds nothing, call it once more with duration_seconds 10." +
+				" Tell me the culprit, the figures that show it, and what I could do about it." +
+				" Say what could not be checked: that is not the same as healthy."
+		},
+	}
+}
+
+func whatFillsTheDisk() tool.Prompt {
+	return tool.Prompt{
+		Name: "what_fills_the_disk", Title: "What fills the disk?",
+		Description: "Find the directories and files that take the space, deleted ones included.",
+		Arguments:   []tool.PromptArgument{{Name: "path", Description: "Where to look; the fullest file system if left out."}},
+		Tools:       []string{"get_filesystem_info", "analyze_file_distribution"},
+		Text: func(arguments map[string]string) string {
+			where := cmp.Or(stated("%s", arguments["path"]), "the fullest mount point, or the allowed root that is on it")
+			return "Find out what fills the disk. Call get_filesystem_info to see whether bytes or inodes are running out." +
+				" Then call analyze_file_distribution on " + where + `, with max_depth 256 and rank_by "disk" ("files" for inodes).` +
+				" If the scan finds far less than is in use, diagnose_system, where offered, names processes that hold deleted files open." +
+				" List the largest items with their sizes, and say what the scan skipped."
+		},
+	}
+}
+
+func isItLeaking() tool.Prompt {
+	return tool.Prompt{
+		Name: "is_it_leaking", Title: "Is this process leaking?",
+		Description: "Watch one process's memory, and say whether it grows steadily.",
+		Arguments:   []tool.PromptArgument{{Name: "process", Description: "Its PID or name.", Required: true}},
+		Tools:       []string{"list_processes", "sample_memory_trend", "get_process_memory"},
+		Text: func(arguments map[string]string) string {
+			question := stated("Is the process named %s leaking memory? Find its PID with list_processes.", arguments["process"])
+			if pid, err := strconv.Atoi(strings.TrimSpace(arguments["process"])); err == nil {
+				question = fmt.Sprintf("Is the process with PID %d leaking memory?", pid)
+			}
+			return question + " Call sample_memory_trend with its pid and duration_seconds 20, and read the samples:" +
+				" a leak keeps rising, while one step up, or a rise and fall, is none." +
+				" If it grows, call get_process_memory to see where, and tell me the rate." +
+				" Say that a slower leak would not show in so short a time."
+		},
+	}
+}
+
+func compareSchedulers() tool.Prompt {
+	return tool.Prompt{
+		Name: "compare_schedulers", Title: "Compare CPU schedulers",
+		Description: "Run one set of jobs under several scheduling policies, and explain the difference.",
+		Arguments: []tool.PromptArgument{
+			{Name: "jobs", Description: "Each job's name, arrival and burst; a small example if left out."},
+			{Name: "algorithms", Description: "The policies; FCFS, SJF, SRTF and RR if left out."},
+		},
+		Tools: []string{"simulate_cpu_scheduling"},
+		Text: func(arguments map[string]string) string {
+			jobs := cmp.Or(stated("%s", arguments["jobs"]), "A arrives at 0 with a burst of 9, B at 1 with 3, C at 2 with 6, D at 4 with 1")
+			return "Compare CPU scheduling under " + cmp.Or(stated("%s", arguments["algorithms"]), "FCFS, SJF, SRTF and RR") + " for these jobs: " + jobs + "." +
+				" Make one call of simulate_cpu_scheduling, with the first policy as algorithm and the rest in compare; work nothing out yourself." +
+				" Show the mean waiting, turnaround and response times in a table, and explain from the timelines why the best one wins."
+		},
+	}
+}
+
+// stated puts what the user typed, quoted, into a sentence. It is empty if they typed nothing.
+func stated(format, text string) string {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	return fmt.Sprintf(format, strconv.Quote(text))
+}

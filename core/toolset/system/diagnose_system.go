@@ -1,0 +1,91 @@
+package system
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"oslens.invalid/oslens.git/core/diagnose"
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/internal/escape"
+	"oslens.invalid/oslens.git/core/internal/observe"
+	"oslens.invalid/oslens.git/core/internal/redact"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+const (
+	// commandBytes is enough to tell one script of an interpreter from another.
+	commandBytes = 100
+	// finishingTime bounds the reads that only add to findings.
+	finishingTime = 200 * time.Millisecond
+)
+
+type diagnoseInput struct {
+	DurationSeconds float64 `json:"duration_seconds" default:"3" minimum:"1" maximum:"30" description:"How long to watch; 10 finds slower leaks."`
+}
+
+type diagnosis struct {
+	tool.Result
+	diagnose.Report
+	CapturedAt      time.Time `json:"captured_at"`
+	DurationSeconds float64   `json:"duration_seconds"`
+}
+
+func diagnoseSystem(machine host.Machine) tool.Tool {
+	return tool.New(tool.Spec{
+		Name: "diagnose_system", Toolset: toolset, Effect: tool.ReadOnly,
+		Description: "Start here when a machine is slow, failing or full and the cause is unknown. " +
+			"Checks CPU, memory, leaks, processes, limits, disks and network at once, and names the process, mount or cgroup at fault, " +
+			"with evidence and the next call. Not for plain figures or one known process. Pass any number the user stated.",
+	}, func(ctx context.Context, in diagnoseInput) (diagnosis, error) {
+		observation, err := observe.Machine(ctx, machine, time.Duration(in.DurationSeconds*float64(time.Second)))
+		if err != nil {
+			return diagnosis{}, err
+		}
+		report := diagnose.Examine(observation)
+		finishing, cancel := context.WithTimeout(ctx, finishingTime)
+		defer cancel()
+		offerScans(finishing, machine.Scans, report.Findings)
+		addCommands(finishing, machine.Commands, report.Findings)
+		return diagnosis{
+			Result: tool.Result{Summary: report.Headline, Notes: report.Remarks, Truncated: report.Omitted > 0},
+			Report: report, CapturedAt: observation.Closing.Processes.At, DurationSeconds: in.DurationSeconds,
+		}, ctx.Err()
+	})
+}
+
+// offerScans makes a scan the next call for a full file system, where one would succeed.
+func offerScans(ctx context.Context, scans host.ScanSource, findings []diagnose.Finding) {
+	rankings := map[diagnose.Kind]string{"filesystem_full": "disk", "inodes_full": "files"}
+	for i, finding := range findings {
+		rankBy, full := rankings[finding.Kind]
+		if !full || scans == nil {
+			continue
+		}
+		if _, err := scans.Scan(ctx, host.ScanRequest{Path: *finding.Path, MaxFiles: 1, Top: 1}); err == nil {
+			const anyDepth = 256
+			findings[i].NextCall = diagnose.Call{
+				Tool: "analyze_file_distribution", Arguments: diagnose.Arguments{Path: *finding.Path, RankBy: rankBy, MaxDepth: anyDepth},
+			}
+		}
+	}
+}
+
+// addCommands leaves out victims of the OOM killer: their PIDs may be another's by now.
+func addCommands(ctx context.Context, commands host.CommandSource, findings []diagnose.Finding) {
+	named := map[int][]*diagnose.Finding{}
+	for i, finding := range findings {
+		if finding.PID != nil && finding.Kind != "oom_kill" {
+			named[*finding.PID] = append(named[*finding.PID], &findings[i])
+		}
+	}
+	if len(named) == 0 {
+		return
+	}
+	for pid, arguments := range commands.CommandLines(ctx, slices.Sorted(maps.Keys(named))) {
+		for _, finding := range named[pid] {
+			finding.Command = escape.Clip(redact.Command(arguments), commandBytes)
+		}
+	}
+}
