@@ -15,14 +15,14 @@ func (s *source) Sockets(ctx context.Context, query host.SocketQuery) (host.Sock
 	dir, keep := s.netDir(), func(uint64) bool { return true }
 	var owner *host.SocketOwner
 	if query.PID != 0 {
-		held := map[uint64]bool{}
-		if err := s.eachSocketOf(ctx, query.PID, func(inode uint64) bool { held[inode] = true; return true }); err != nil || len(held) == 0 {
+		held, holder, err := s.socketsHeldBy(ctx, query.PID)
+		if err != nil || len(held) == 0 {
 			return host.SocketTable{}, err
 		}
 		if own := netDir(s.procPath(strconv.Itoa(query.PID), "net")); isLiveProc(string(own)) {
 			dir = own
 		}
-		owner, keep = s.socketOwner(query.PID), func(inode uint64) bool { return held[inode] }
+		owner, keep = holder, func(inode uint64) bool { return held[inode] }
 	}
 	protocols := query.Protocols
 	if len(protocols) == 0 {

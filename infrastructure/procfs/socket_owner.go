@@ -1,22 +1,19 @@
 package procfs
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"oslens.invalid/oslens.git/core/host"
 )
 
 func (s *source) SocketOwners(ctx context.Context, sockets []host.Socket) ([]host.Socket, error) {
 	sockets = slices.Clone(sockets)
-	wanted := map[uint64][]int{}
+	wanted := map[uint64][]int{} // indexes of sockets, by inode
 	for i, socket := range sockets {
 		if socket.Owner == nil && socket.Inode != 0 {
 			wanted[socket.Inode] = append(wanted[socket.Inode], i)
@@ -25,13 +22,22 @@ func (s *source) SocketOwners(ctx context.Context, sockets []host.Socket) ([]hos
 	if len(wanted) == 0 {
 		return sockets, nil
 	}
-	for _, pid := range s.pidsInitLast() {
+	tree, err := s.openPIDTree()
+	if err != nil {
+		return nil, err
+	}
+	defer tree.dir.Close()
+	pids, err := tree.numbered(".")
+	if len(pids) > 0 && pids[0] == 1 {
+		pids = append(pids[1:], 1)
+	}
+	for _, pid := range pids {
 		var owner *host.SocketOwner
 		// A process that is gone or forbidden leaves its sockets without an owner.
-		_ = s.eachSocketOf(ctx, pid, func(inode uint64) bool {
+		_ = tree.eachSocket(ctx, strconv.Itoa(pid), func(inode uint64) bool {
 			for _, i := range wanted[inode] {
 				if owner == nil {
-					owner = s.socketOwner(pid)
+					owner = tree.socketOwner(pid)
 				}
 				sockets[i].Owner = owner
 			}
@@ -42,58 +48,42 @@ func (s *source) SocketOwners(ctx context.Context, sockets []host.Socket) ([]hos
 			break
 		}
 	}
-	return sockets, ctx.Err()
+	return sockets, errors.Join(err, ctx.Err())
 }
 
-func (s *source) pidsInitLast() []int {
-	entries, _ := os.ReadDir(s.procPath())
-	var pids []int
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil && pid > 1 {
-			pids = append(pids, pid)
-		}
+// socketsHeldBy gives the inodes of one process's sockets, and the process as their owner.
+func (s *source) socketsHeldBy(ctx context.Context, pid int) (map[uint64]bool, *host.SocketOwner, error) {
+	tree, err := s.openPIDTree()
+	if err != nil {
+		return nil, nil, err
 	}
-	slices.Sort(pids)
-	return append(pids, 1)
-}
-
-func (s *source) socketOwner(pid int) *host.SocketOwner {
-	name, _ := readText(s.procPath(strconv.Itoa(pid), "comm"))
-	return &host.SocketOwner{PID: pid, Name: name}
-}
-
-// eachSocketOf visits the inode of each socket that a process holds, until visit returns false.
-func (s *source) eachSocketOf(ctx context.Context, pid int, visit func(inode uint64) bool) error {
-	root, err := os.OpenRoot(s.procPath(strconv.Itoa(pid), "fd"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("PID %d: %w", pid, host.ErrNoProcess)
+	defer tree.dir.Close()
+	held := map[uint64]bool{}
+	if err := tree.eachSocket(ctx, tree.home(pid), func(inode uint64) bool { held[inode] = true; return true }); err != nil {
+		return nil, nil, s.missingFileError(tree, pid, "fd", err)
 	}
+	return held, tree.socketOwner(pid), nil
+}
+
+func (t pidTree) socketOwner(pid int) *host.SocketOwner {
+	name, _ := t.readInto(nil, strconv.Itoa(pid)+"/comm")
+	return &host.SocketOwner{PID: pid, Name: string(bytes.TrimSuffix(name, []byte("\n")))}
+}
+
+// eachSocket visits the inode of each socket that the process in dir holds, until visit returns false.
+func (t pidTree) eachSocket(ctx context.Context, dir string, visit func(inode uint64) bool) error {
+	fds, err := t.numbered(dir + "/fd")
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	dir, err := root.Open(".")
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	for ctx.Err() == nil {
-		names, err := dir.Readdirnames(256)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		for _, name := range names {
-			target, err := root.Readlink(name)
-			if errors.Is(err, fs.ErrPermission) {
-				return err
-			}
-			digits, isSocket := strings.CutPrefix(target, "socket:[")
-			if inode, ok := parseUint(strings.TrimSuffix(digits, "]")); isSocket && ok && !visit(inode) {
-				return nil
-			}
-		}
-		if err != nil {
+	buffer := make([]byte, len("socket:[18446744073709551615]")) // a longer link is no socket, and may be cut
+	for _, fd := range fds {
+		target, err := t.readLink(dir+"/fd/"+strconv.Itoa(fd), buffer)
+		if errors.Is(err, fs.ErrPermission) {
 			return err
+		}
+		if d := parseDescriptor(fd, target); ctx.Err() != nil || d.Kind == host.DescriptorSocket && d.Inode != 0 && !visit(d.Inode) {
+			break
 		}
 	}
 	return ctx.Err()

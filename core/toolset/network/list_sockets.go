@@ -11,6 +11,7 @@ import (
 
 	"oslens.invalid/oslens.git/core/host"
 	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/internal/redact"
 	"oslens.invalid/oslens.git/core/tool"
 )
 
@@ -172,7 +173,7 @@ func newSocketRow(socket host.Socket) socketRow {
 		row.RemotePort = new(socket.Remote.Port())
 	}
 	if socket.Owner != nil {
-		row.PID, row.Name = &socket.Owner.PID, human.Known(socket.Owner.Name)
+		row.PID, row.Name = &socket.Owner.PID, human.Known(redact.Text(socket.Owner.Name))
 	}
 	if socket.Queues != nil {
 		row.ReceiveQueue, row.SendQueue = &socket.Queues.Receive, &socket.Queues.Send

@@ -93,3 +93,9 @@ func TestListSocketsRefusals(t *testing.T) {
 	assert.ErrorContains(t, tooltest.Fail(t, listSockets(source), `{"port": 80, "protocol": "unix"}`), "no port")
 	assert.ErrorContains(t, tooltest.Fail(t, listSockets(source), `{"port": 65536}`), "65535")
 }
+
+func TestASecretInAProcessTitleIsRedacted(t *testing.T) {
+	socket := host.Socket{Owner: &host.SocketOwner{PID: 7, Name: "mysql -phunter2"}}
+	assert.Equal(t, new("mysql -p[redacted]"), newSocketRow(socket).Name)
+	assert.NotContains(t, describeSocket(socket), "hunter2")
+}

@@ -10,6 +10,7 @@ import (
 
 	"oslens.invalid/oslens.git/core/host"
 	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/internal/redact"
 )
 
 // socketsInSummary is how many sockets a summary names one by one.
@@ -122,5 +123,5 @@ func describeSocket(socket host.Socket) string {
 }
 
 func describeOwner(owner *host.SocketOwner) string {
-	return fmt.Sprintf("%s (PID %d)", cmp.Or(owner.Name, "a process"), owner.PID)
+	return fmt.Sprintf("%s (PID %d)", cmp.Or(redact.Text(owner.Name), "a process"), owner.PID)
 }
