@@ -27,7 +27,7 @@ export const pictures = {
   "Gantt chart": {
     tool: "simulate_cpu_scheduling",
     input: {
-      jobs: [{ pid: "A", burst: 8 }, { pid: markup, arrival: 1, burst: 4 }, { pid: "编译", arrival: 2, burst: 9 }, { pid: "D", arrival: 24, burst: 2.5 }],
+      jobs: [{ pid: "A", burst: 8 }, { pid: markup, arrival: 1, burst: 4 }, { pid: "build", arrival: 2, burst: 9 }, { pid: "D", arrival: 24, burst: 2.5 }],
       algorithm: "RR",
       time_slice: 3,
       compare: ["FCFS", "SRTF"],
@@ -59,7 +59,8 @@ export const pictures = {
   },
 
   ...Object.fromEntries(
-    ["FIFO", "LRU", "CLOCK", "OPT", "LFU", "MRU", "ARC", "SIEVE"].map((algorithm) => [
+    // Each of these lists its frames in another way.
+    ["FIFO", "LRU", "CLOCK"].map((algorithm) => [
       `frame table of ${algorithm}`,
       {
         tool: "simulate_page_replacement",

@@ -50,7 +50,10 @@ for (const [name, { tool, input, check, cut = false, hoarder = false }] of Objec
 
       await page.setViewportSize({ width: 360, height: 640 });
       await page.emulateMedia({ colorScheme: "dark" });
-      await view.waitForFunction(() => innerWidth === 360 && document.documentElement.scrollWidth <= 360, null, { polling: 50 });
+      await view.waitForFunction(() => {
+        const { scrollWidth, scrollHeight } = document.documentElement;
+        return scrollWidth === 360 && (window === parent || scrollHeight <= innerHeight);
+      });
       await screenshot(page, `${t.name}, phone`);
     });
   }

@@ -32,11 +32,12 @@ export function drawHeadPaths(seeks) {
  */
 function drawSweep({ algorithm, path, total_movement, return_index }, cylinders) {
   const whole = path.reduce((sum, x, i) => sum + Math.abs(x - (path[i - 1] ?? x)), 0) === total_movement;
-  const points = path.map((x, i) => {
-    const label = whole && i === return_index ? `${x} (return)` : String(x);
-    return { x, y: -i, text: `cylinder ${x}`, flag: path.length <= mostLabelledStops ? label : undefined };
-  });
-  const order = { ...scale(1 - path.length, 0), ticks: [] };
+  const points = path.map((x, i) => ({ x, y: -i, text: `cylinder ${x}` }));
+  const order = {
+    ...scale(1 - path.length, 0),
+    ticks: path.length <= mostLabelledStops ? points.map(({ y }) => y) : [],
+    label: (/** @type {number} */ y) => (whole && -y === return_index ? `↩ ${path[-y]}` : String(path[-y])),
+  };
   const picture = plot(scale(0, cylinders - 1, { leastStep: 1 }), order, [{ name: algorithm, points }]);
   picture.style.setProperty("--plot-height", `${1.4 * Math.min(Math.max(path.length, 4), mostLabelledStops)}rem`);
   return figure(
