@@ -9,6 +9,9 @@ import (
 // Fold reduces a name to what matters: it ignores case, spaces, "-" and "_".
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
+		if r >= '！' && r <= '～' { // the full-width forms that Chinese input methods type
+			r += '!' - '！'
+		}
 		if r == '-' || r == '_' || unicode.IsSpace(r) {
 			return -1
 		}

@@ -118,6 +118,9 @@ func (p *program) reload(command *cobra.Command, server *wiring.Server, e endpoi
 	if err != nil {
 		return err
 	}
+	if loaded.EmptyFile { // as it is for a moment while being saved
+		return fmt.Errorf("%s is empty", loaded.File)
+	}
 	if err := e.loadCertificates(loaded); err != nil {
 		return err
 	}

@@ -79,6 +79,7 @@ func TestNoMistakeIsSilent(t *testing.T) {
 		"host: {}\n---\nsecurity: {sandbox: false}":  `second YAML document`,
 		"Mcp: {}\nsecurity: {sandbox: true}":         `move it under "Mcp"`,
 		`{"security": {"sandbox": true}`:             `not valid JSON: line`,
+		"host:\n\tsource: procfs":                    `line 2 is indented with a tab`,
 		"just words":                                 `expected settings`,
 		"transport: {tls: {client_ca_file: ca.pem}}": `transport.tls.cert_file must be set too`,
 		"transport: {allowed_origins: ['*']}":        `no path or wildcard`,

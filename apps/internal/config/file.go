@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
@@ -21,6 +22,10 @@ func (l *loader) file(path string) {
 	if err != nil {
 		l.problems = append(l.problems, fmt.Errorf("configuration: %w", err))
 		return
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		l.emptyFile = true
+		l.warnf("%s is empty, so the defaults apply", path)
 	}
 	l.document(path, data)
 }
@@ -93,7 +98,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, err
+			return nil, explained(err, data)
 		case isNull(document.Content[0]):
 		case found:
 			return nil, fmt.Errorf("line %d starts a second YAML document; keep all settings in one", document.Line)
@@ -101,6 +106,21 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 			root, found = document.Content[0], true
 		}
 	}
+}
+
+// explained points to the characters that pasting brings in, which the parser's message does not name.
+func explained(err error, data []byte) error {
+	for i, line := range strings.Split(string(data), "\n") {
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			return fmt.Errorf("%w; line %d is indented with a tab, and YAML needs spaces", err, i+1)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Errorf("%w; line %d is a Markdown fence, which must go", err, i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Errorf("%w; line %d holds a no-break space, which must be a plain one", err, i+1)
+		}
+	}
+	return err
 }
 
 func fromJSON(value hujson.Value, source []byte) *yaml.Node {

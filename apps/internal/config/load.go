@@ -31,9 +31,10 @@ type Override struct {
 // Loaded is a checked configuration.
 type Loaded struct {
 	Config
-	File     string // that was read, if any
-	Warnings []string
-	origins  map[string]string
+	File      string // that was read, if any
+	EmptyFile bool
+	Warnings  []string
+	origins   map[string]string
 }
 
 // Blame says where the setting that caused err was made.
@@ -61,16 +62,17 @@ func Load(sources Sources) (Loaded, error) {
 	if len(l.problems) == 0 {
 		l.check(&loaded.Config)
 	}
-	loaded.Warnings, loaded.origins = l.warnings, l.origins
+	loaded.Warnings, loaded.EmptyFile, loaded.origins = l.warnings, l.emptyFile, l.origins
 	return loaded, errors.Join(l.problems...)
 }
 
 type loader struct {
-	root     reflect.Value
-	source   string            // being read
-	origins  map[string]string // where each key was last set
-	problems []error
-	warnings []string
+	root      reflect.Value
+	source    string            // being read
+	origins   map[string]string // where each key was last set
+	problems  []error
+	warnings  []string
+	emptyFile bool
 }
 
 func newLoader(target *Config) *loader {
