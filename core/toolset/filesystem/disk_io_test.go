@@ -38,7 +38,7 @@ func noDisks(uint64) ([]host.Disk, error)        { return nil, fs.ErrNotExist }
 func aWriterAmongReaders(s uint64) ([]host.Process, error) {
 	all := []host.Process{{PID: 1, Name: "forbidden"}, {PID: 2, Name: "backup", IO: &host.ProcessIO{WriteBytes: s << 20}}}
 	for pid := 10; pid < 17; pid++ {
-		all = append(all, host.Process{PID: pid, Name: "reader", IO: &host.ProcessIO{ReadBytes: s * uint64(pid)}})
+		all = append(all, host.Process{PID: pid, Name: "mysql -phunter2", IO: &host.ProcessIO{ReadBytes: s * uint64(pid)}})
 	}
 	return all, nil
 }
@@ -62,7 +62,7 @@ func TestTheBusiestDiskAndProcessAreNamed(t *testing.T) {
 		require.Len(t, activity.Samples, 3)
 		assert.Equal(t, float64(1<<20), *activity.Samples[0].WriteBytesPerSecond, "dm-0 shows the same bytes again")
 		require.Len(t, activity.Processes, 6)
-		assert.Equal(t, 16, activity.Processes[1].PID)
+		assert.Equal(t, processRow{PID: 16, Name: "mysql -p[redacted]", ReadBytesPerSecond: 16}, activity.Processes[1])
 		assert.Contains(t, activity.Notes[0], "2 other processes")
 		assert.Contains(t, activity.Notes[1], "1 process is unknown")
 	})
