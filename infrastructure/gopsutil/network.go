@@ -58,7 +58,7 @@ func protocolCounter(protocol gopsnet.ProtoCountersStat, name string) *uint64 {
 func (*source) NetworkSetup(context.Context) (host.NetworkSetup, error) {
 	links, err := net.Interfaces()
 	if err != nil {
-		// On Linux this takes a routing socket, which the sandbox refuses.
+		// On Linux this takes a routing socket, which a sandbox may refuse.
 		return host.NetworkSetup{}, fmt.Errorf("interface settings and routes: %w", err)
 	}
 	setup := host.NetworkSetup{Notes: []string{unavailableNote("routes", "link speeds")}}
