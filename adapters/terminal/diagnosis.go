@@ -11,11 +11,13 @@ func drawDiagnosis(s *screen, result report.Value) report.Value {
 	if result.Get("findings").Kind != report.List {
 		return result
 	}
-	for _, finding := range result.Get("findings").Items {
+	findings := result.Get("findings").Items
+	for _, finding := range findings {
 		s.finding(finding)
 	}
 	s.gap()
-	if checked := result.Get("checked").Items; len(checked) > 0 {
+	// With nothing found, what was looked for is the answer.
+	if checked := result.Get("checked").Items; len(checked) > 0 && len(findings) == 0 {
 		s.paragraph(span{"Checked: ", dim}, span{strings.ReplaceAll(result.Get("checked").Words(), "_", " ") + ".", dim})
 	}
 	s.unchecked(result.Get("unchecked").Items)
@@ -32,7 +34,7 @@ func (s *screen) finding(finding report.Value) {
 	s.paragraph(span{alignLeft(strings.ToUpper(severity), margin), look}, span{text: finding.Get("title").Text})
 	detail := func(label string) span { return span{spaces(margin) + alignLeft(label, margin), dim} }
 	s.paragraph(detail("evidence"), span{text: evidenceWords(finding.Get("evidence"))})
-	if command := finding.Get("command").Text; command != "" {
+	if command := finding.Get("command").Text; command != "" && command != finding.Get("name").Text {
 		s.paragraph(detail("command"), span{text: command})
 	}
 	if next := finding.Get("next_call"); next.Known() {
@@ -68,6 +70,6 @@ func (s *screen) unchecked(entries []report.Value) {
 		kinds[reason] = append(kinds[reason], strings.ReplaceAll(entry.Get("kind").Text, "_", " "))
 	}
 	for _, reason := range reasons {
-		s.paragraph(span{"Not fully checked: ", yellow}, span{text: strings.Join(kinds[reason], ", ") + ": " + reason})
+		s.paragraph(span{"Not fully checked: ", yellow}, span{text: strings.Join(kinds[reason], ", ") + " (" + reason + ")."})
 	}
 }

@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"cmp"
+
 	"oslens.invalid/oslens.git/adapters/internal/report"
 )
 
@@ -10,12 +12,20 @@ func drawLog(s *screen, result report.Value) report.Value {
 		result = result.Without("next_cursor")
 	}
 	s.gap()
+	var file string
 	for _, entry := range result.Get("entries").Items {
+		if from := entry.Get("file").Text; from != file { // across a rotation
+			file = from
+			s.paragraph(span{}, span{cmp.Or(file, result.Get("path").Text) + ":", bold})
+		}
 		var lead string
-		if at := entry.Get("time"); at.Known() {
+		if at := entry.Get("time"); at.Known() && result.Get("source").Text != "file" { // a file's lines carry their own
 			lead = at.Words() + indent
 		}
 		text := entry.Get("message").Text
+		if level := entry.Get("level"); level.Known() {
+			text = level.Text + ": " + text
+		}
 		if repeats := entry.Get("count"); repeats.Float() > 1 {
 			text += " (×" + repeats.Text + ")"
 		}

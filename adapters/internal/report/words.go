@@ -116,8 +116,10 @@ func (v Value) containerWords() string {
 		return join(v.Items, ", ", func(member Value) string { return Label(member.Key) + " " + member.Words() })
 	}
 	separator := ", "
-	if v.Items[0].Kind >= List {
+	if first := v.Items[0]; first.Kind >= List {
 		separator = "; "
+	} else if strings.HasSuffix(first.Text, ".") && strings.Contains(first.Text, " ") { // sentences
+		separator = " "
 	}
 	return join(v.Items, separator, func(item Value) string {
 		if !item.Known() {
