@@ -6,7 +6,9 @@ import (
 	"oslens.invalid/oslens.git/apps/server"
 	"oslens.invalid/oslens.git/core/toolset/filesystem"
 	"oslens.invalid/oslens.git/core/toolset/logs"
+	"oslens.invalid/oslens.git/core/toolset/memory"
 	"oslens.invalid/oslens.git/core/toolset/network"
+	"oslens.invalid/oslens.git/core/toolset/process"
 	"oslens.invalid/oslens.git/core/toolset/prompts"
 	"oslens.invalid/oslens.git/core/toolset/simulation"
 	"oslens.invalid/oslens.git/core/toolset/system"
@@ -26,7 +28,7 @@ func main() {
 		server.WithDescription("oslens lets an AI assistant look at this machine without being able to change it."),
 		server.WithInstructions(instructions),
 		server.WithSandbox(),
-		builtin.Toolsets(system.Tools, filesystem.Tools, network.Tools, logs.Tools, simulation.Tools),
+		builtin.Toolsets(system.Tools, memory.Tools, process.Tools, filesystem.Tools, network.Tools, logs.Tools, simulation.Tools),
 		server.WithPrompts(prompts.All()...),
 	).Main()
 }

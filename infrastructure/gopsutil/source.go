@@ -4,18 +4,24 @@ package gopsutil
 
 import (
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/bounded"
 	"oslens.invalid/oslens.git/infrastructure/internal/kmsg"
 )
 
-type source struct{}
+type source struct {
+	// Reads that a stuck process can block.
+	commandReads bounded.Reads[[]string]
+	mappingReads bounded.Reads[host.Mappings]
+}
 
 // New returns the ports that read this machine. What the platform cannot
 // provide fails with errors.ErrUnsupported.
 func New() host.Machine {
 	s := &source{}
 	var machine host.Machine
-	_ = s
 	// Memory, processes and CPU.
+	machine.Memory, machine.Mappings, machine.CPU = s, s, s
+	machine.Processes, machine.Commands, machine.Descriptors = s, s, s
 
 	// File systems, disks and the kernel log.
 	machine.FileSystems = &mountSource{}

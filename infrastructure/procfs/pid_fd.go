@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/fdlink"
 )
 
 // openFile is what stat says of the file behind a descriptor.
@@ -41,7 +42,7 @@ func (s *source) Descriptors(ctx context.Context, pid int) ([]host.Descriptor, e
 		return nil, s.missingFileError(tree, pid, "fd", err)
 	}
 	descriptors := make([]host.Descriptor, 0, len(fds))
-	buffer := make([]byte, 4096+len(deletedMark))
+	buffer := make([]byte, 4096+len(fdlink.DeletedMark))
 	for _, fd := range fds {
 		target, err := tree.readLink(dir+strconv.Itoa(fd), buffer)
 		switch {
@@ -50,7 +51,7 @@ func (s *source) Descriptors(ctx context.Context, pid int) ([]host.Descriptor, e
 		case errors.Is(err, fs.ErrPermission):
 			return nil, s.processError(tree, pid, err)
 		case !isGone(err): // else it was closed meanwhile
-			descriptors = append(descriptors, parseDescriptor(fd, target))
+			descriptors = append(descriptors, fdlink.Parse(fd, target))
 		}
 	}
 	return s.withFileFacts(ctx, pid, dir, descriptors), ctx.Err()
@@ -93,35 +94,11 @@ func (s *source) withFileFacts(ctx context.Context, pid int, dir string, descrip
 	return slices.Clone(descriptors)
 }
 
-const deletedMark = " (deleted)"
-
-// parseDescriptor reads a link such as "/var/log/a (deleted)", "socket:[42]" or "anon_inode:[eventfd]".
-func parseDescriptor(fd int, target string) host.Descriptor {
-	d := host.Descriptor{FD: fd, Kind: host.DescriptorOther, Target: target}
-	kind, detail, _ := strings.Cut(target, ":")
-	detail = strings.Trim(detail, "[]")
-	switch {
-	case kind == "socket" || kind == "pipe":
-		d.Kind = host.DescriptorKind(kind)
-		d.Inode, _ = parseUint(detail)
-	case kind == "anon_inode" && detail != "":
-		d.Kind = host.DescriptorKind(detail)
-	case kind == "/memfd":
-		d.Kind, d.Target = host.DescriptorMemory, strings.TrimSuffix(target, deletedMark)
-	case strings.HasPrefix(target, "/dev/") && !strings.HasPrefix(target, "/dev/shm/"):
-		d.Kind, d.Target = host.DescriptorDevice, strings.TrimSuffix(target, deletedMark)
-	case strings.HasPrefix(target, "/"):
-		d.Kind = host.DescriptorFile
-		d.Target, d.Deleted = strings.CutSuffix(target, deletedMark)
-	}
-	return d
-}
-
 func (f openFile) describe(d *host.Descriptor) {
 	d.Inode, d.Device = f.inode, f.device
 	// The link's mark may be part of the name, or another name may keep the file alive.
 	if d.Deleted && f.linked {
-		d.Target += deletedMark
+		d.Target += fdlink.DeletedMark
 	}
 	d.Deleted = false
 	switch f.mode {

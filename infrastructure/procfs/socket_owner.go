@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/fdlink"
 )
 
 func (s *source) SocketOwners(ctx context.Context, sockets []host.Socket) ([]host.Socket, error) {
@@ -82,7 +83,7 @@ func (t pidTree) eachSocket(ctx context.Context, dir string, visit func(inode ui
 		if errors.Is(err, fs.ErrPermission) {
 			return err
 		}
-		if d := parseDescriptor(fd, target); ctx.Err() != nil || d.Kind == host.DescriptorSocket && d.Inode != 0 && !visit(d.Inode) {
+		if d := fdlink.Parse(fd, target); ctx.Err() != nil || d.Kind == host.DescriptorSocket && d.Inode != 0 && !visit(d.Inode) {
 			break
 		}
 	}

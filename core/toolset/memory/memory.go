@@ -1,0 +1,28 @@
+// Package memory is the toolset that reads the memory of the machine and of single processes.
+package memory
+
+import (
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+const toolset = "memory"
+
+// Tools returns the toolset, reading machine.
+func Tools(machine host.Machine) []tool.Tool {
+	return []tool.Tool{
+		getMemoryInfo(machine.Memory, machine.Cgroups),
+		getProcessMemory(machine.Processes, machine.Mappings),
+		sampleMemoryTrend(machine.Memory, machine.Processes),
+	}
+}
+
+const estimateNote = "available_bytes, and so used_bytes, is an estimate from free memory and caches: the system gave no usable MemAvailable."
+
+func percentOf(part, whole uint64) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return human.Round(100*float64(part)/float64(whole), 2)
+}

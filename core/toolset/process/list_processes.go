@@ -1,0 +1,195 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/internal/naming"
+	"oslens.invalid/oslens.git/core/internal/rates"
+	"oslens.invalid/oslens.git/core/internal/sampling"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+// listedCommandBytes keeps a row short; get_process_details shows more.
+const listedCommandBytes = 200
+
+type listInput struct {
+	SortBy          string  `json:"sort_by" default:"cpu" enum:"cpu,memory,memory_growth,io,fds,threads,context_switches,run_delay" aliases:"mem=memory,rss=memory,ram=memory,growth=memory_growth,disk=io,open_files=fds,cpu_percent=cpu" description:"run_delay is time spent waiting for a CPU."`
+	Limit           int     `json:"limit" default:"10" minimum:"1" maximum:"200" description:"Rows to return."`
+	DurationSeconds float64 `json:"duration_seconds" default:"1" minimum:"0" maximum:"30" description:"How long to measure rates; 0 is one snapshot."`
+	Name            string  `json:"name,omitempty" maxLength:"256" description:"Part of the name or, failing that, of the command line."`
+	User            string  `json:"user,omitempty" maxLength:"256" description:"User name or ID."`
+	State           string  `json:"state,omitempty" enum:"running,sleeping,disk_sleep,stopped,zombie,idle" aliases:"R=running,S=sleeping,D=disk_sleep,T=stopped,Z=zombie,I=idle,sleep=sleeping,uninterruptible=disk_sleep,blocked=disk_sleep,defunct=zombie" description:"Only this state."`
+	GroupBy         string  `json:"group_by,omitempty" enum:"name,user,cgroup" description:"Sum the figures by this."`
+}
+
+type processList struct {
+	tool.Result
+	CapturedAt        time.Time    `json:"captured_at"`
+	SortBy            string       `json:"sort_by"`
+	DurationSeconds   float64      `json:"duration_seconds"`
+	TotalProcesses    int          `json:"total_processes" description:"All that can be seen, before filters."`
+	MatchingProcesses int          `json:"matching_processes"`
+	Processes         []processRow `json:"processes" description:"Empty with group_by."`
+	Groups            []groupRow   `json:"groups,omitempty"`
+}
+
+type processRow struct {
+	PID   int               `json:"pid"`
+	PPID  int               `json:"ppid"`
+	Name  string            `json:"name"`
+	User  *string           `json:"user"`
+	State host.ProcessState `json:"state"`
+	figures
+	KernelThread bool   `json:"kernel_thread,omitempty"`
+	Command      string `json:"command"`
+}
+
+type groupRow struct {
+	Name      string `json:"name" description:"The name, user or cgroup that its processes share."`
+	Processes int    `json:"process_count"`
+	TopPID    int    `json:"top_pid"`
+	figures
+}
+
+func listProcesses(processes host.ProcessSource, commands host.CommandSource) tool.Tool {
+	return tool.New(tool.Spec{
+		Name: "list_processes", Toolset: toolset, Effect: tool.ReadOnly,
+		Description: "Find processes, or rank them by what they use now, like top. Not for one known PID: use get_process_details. Pass any number the user stated.",
+	}, func(ctx context.Context, in listInput) (processList, error) {
+		if in.SortBy == "memory_growth" && in.DurationSeconds == 0 {
+			return processList{}, tool.Invalidf(`"duration_seconds" is 0; "sort_by" memory_growth needs it above 0`)
+		}
+		order := orderFor(in.SortBy, in.DurationSeconds > 0)
+		want := host.WithMemory | order.needs
+		if in.GroupBy == "cgroup" {
+			want |= host.WithCgroup
+		}
+		table, measured, err := measure(ctx, processes, want|host.WithUser, in.DurationSeconds)
+		if err != nil {
+			return processList{}, err
+		}
+		out := processList{CapturedAt: time.Now(), SortBy: in.SortBy, DurationSeconds: in.DurationSeconds, TotalProcesses: len(measured)}
+		matching := out.filter(ctx, measured, in, commands, table)
+		out.MatchingProcesses = len(matching)
+		entries := order.rank(matching)
+		if in.GroupBy == "" {
+			out.addProcesses(ctx, entries[:min(in.Limit, len(entries))], commands)
+		} else {
+			out.addGroups(order.group(entries, in.GroupBy), in.Limit)
+		}
+		out.summarize(order)
+		out.noteGaps(order, entries, table.SelfPID)
+		noteUnseen(&out.Result, table)
+		return out, ctx.Err()
+	})
+}
+
+// measure reads the table twice, or once and without rates if seconds is 0.
+func measure(ctx context.Context, source host.ProcessSource, want host.ProcessFields, seconds float64) (host.ProcessTable, []rates.Process, error) {
+	var (
+		before, after host.ProcessTable
+		then, now     time.Time
+	)
+	// CPU time comes in ticks of 10 ms, so a shorter window would measure only noise.
+	const shortest = 0.1
+	if seconds > 0 {
+		seconds = max(seconds, shortest)
+	}
+	err := sampling.Window{DurationSeconds: seconds, IntervalSeconds: seconds}.Run(ctx, func(start time.Time) (err error) {
+		before, then = after, now
+		after, err = source.Processes(ctx, want)
+		now = start.Add(time.Since(start) / 2) // when the average process was read
+		return err
+	})
+	if seconds > 0 {
+		return after, rates.Processes(before.Processes, after.Processes, now.Sub(then)), err
+	}
+	measured := make([]rates.Process, len(after.Processes))
+	for i := range measured {
+		measured[i].Process = &after.Processes[i]
+	}
+	return after, measured, err
+}
+
+func (out *processList) addProcesses(ctx context.Context, entries []entry, commands host.CommandSource) {
+	var pids []int
+	for _, e := range entries {
+		if hasCommand(e.Process.Process) {
+			pids = append(pids, e.PID)
+		}
+	}
+	lines := commands.CommandLines(ctx, pids)
+	for _, e := range entries {
+		p, argv := e.Process.Process, lines[e.PID]
+		out.Processes = append(out.Processes, processRow{
+			PID: p.PID, PPID: p.PPID, Name: naming.FullName(p, argv), User: unlessEmpty(p.User), State: p.State,
+			figures: e.figures().rounded(), KernelThread: p.KernelThread, Command: naming.Command(p, argv, listedCommandBytes),
+		})
+	}
+	if unread := len(pids) - len(lines); unread > 0 {
+		out.Notef("The command line of %s could not be read in time, or at all; the name stands in brackets instead.", countProcesses(unread))
+	}
+}
+
+func hasCommand(p *host.Process) bool { return !p.KernelThread && p.State != host.StateZombie }
+
+func (out *processList) addGroups(groups []groupRow, limit int) {
+	out.Groups = groups[:min(limit, len(groups))]
+	for i := range out.Groups {
+		out.Groups[i].figures = out.Groups[i].rounded()
+	}
+	if len(groups) > limit {
+		out.Notef("limit left out %s.", human.Count(len(groups)-limit, "group", "groups"))
+	}
+}
+
+func (out *processList) summarize(order ordering) {
+	var (
+		label string
+		top   figures
+	)
+	switch {
+	case len(out.Groups) > 0:
+		label, top = fmt.Sprintf("%s (%s)", out.Groups[0].Name, countProcesses(out.Groups[0].Processes)), out.Groups[0].figures
+	case len(out.Processes) > 0:
+		label, top = out.Processes[0].Name+" (PID "+strconv.Itoa(out.Processes[0].PID)+")", out.Processes[0].figures
+	default:
+		out.Summary = fmt.Sprintf("No process matches, of %s.", human.Number(out.TotalProcesses))
+		return
+	}
+	among := countProcesses(out.MatchingProcesses)
+	if out.MatchingProcesses < out.TotalProcesses {
+		among = human.Count(out.MatchingProcesses, "matching process", "matching processes")
+	}
+	switch value := order.of(&top); {
+	case value == nil:
+		out.Summary = fmt.Sprintf("Of %s, none could be measured for %s; the first is %s.", among, order.what, label)
+	case *value <= 0:
+		out.Summary = fmt.Sprintf("Of %s, none shows any %s; the first is %s.", among, order.what, label)
+	default:
+		out.Summary = fmt.Sprintf("Of %s, %s leads in %s, with %s.", among, label, order.what, order.word(*value))
+	}
+}
+
+func (out *processList) noteGaps(order ordering, entries []entry, self int) {
+	unknown := 0
+	for _, e := range entries {
+		if !e.known && !e.Born {
+			unknown++
+		}
+	}
+	if unknown > 0 {
+		out.Notef("The %s of %s could not be read, for lack of permission or platform support; they rank last.", order.what, countProcesses(unknown))
+	}
+	if order.cumulative {
+		out.Notef("One snapshot has no rates, so the ranking is by the total since each process started.")
+	}
+	if len(out.Processes) > 0 && out.Processes[0].PID == self {
+		out.Notef("PID %d is this server, taking the measurement.", self)
+	}
+}

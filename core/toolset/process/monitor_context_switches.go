@@ -1,0 +1,158 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/internal/naming"
+	"oslens.invalid/oslens.git/core/internal/rates"
+	"oslens.invalid/oslens.git/core/internal/sampling"
+	"oslens.invalid/oslens.git/core/internal/watch"
+	"oslens.invalid/oslens.git/core/tool"
+)
+
+type switchesInput struct {
+	PID *int `json:"pid" minimum:"1" description:"Leave out for the whole machine."`
+	sampling.Input
+}
+
+type contextSwitches struct {
+	tool.Result
+	Scope     string   `json:"scope" description:"system or process."`
+	PID       *int     `json:"pid"`
+	PerSecond *float64 `json:"switches_per_second"`
+	sampling.Window
+	Samples []switchSample `json:"samples" cut:"thin" more:"Pass a longer interval_seconds to get every sample."`
+}
+
+type switchSample struct {
+	CapturedAt  time.Time `json:"captured_at"`
+	Voluntary   *uint64   `json:"voluntary_delta" description:"Waits for I/O, locks or timers."`
+	Involuntary *uint64   `json:"involuntary_delta" description:"Preemptions."`
+	Total       uint64    `json:"total_delta"`
+}
+
+// switchTally sums the intervals that were measured.
+type switchTally struct {
+	total, involuntary uint64
+	elapsed            time.Duration
+}
+
+func monitorContextSwitches(processes host.ProcessSource, cpu host.CPUSource) tool.Tool {
+	return tool.New(tool.Spec{
+		Name: "monitor_context_switches", Toolset: toolset, Effect: tool.ReadOnly,
+		Description: "Count context switches over time, for the machine or all threads of one process. Not for finding who switches most: use list_processes. Pass any number the user stated.",
+	}, func(ctx context.Context, in switchesInput) (contextSwitches, error) {
+		window, err := in.Window()
+		if err != nil {
+			return contextSwitches{}, err
+		}
+		out := contextSwitches{Window: window, PID: in.PID}
+		if in.PID == nil {
+			err = out.watchSystem(ctx, cpu)
+		} else {
+			err = out.watchProcess(ctx, processes, *in.PID)
+		}
+		return out, err
+	})
+}
+
+func (out *contextSwitches) watchSystem(ctx context.Context, cpu host.CPUSource) error {
+	var (
+		tally    switchTally
+		previous *uint64
+		then     time.Time
+	)
+	err := out.Run(ctx, func(now time.Time) error {
+		counters, err := cpu.CPU(ctx)
+		if err != nil {
+			return err
+		}
+		if counters.ContextSwitches == nil {
+			return fmt.Errorf("this system gives no count of context switches: %w", errors.ErrUnsupported)
+		}
+		if delta := rates.Delta(previous, counters.ContextSwitches); delta != nil {
+			out.Samples = append(out.Samples, switchSample{CapturedAt: now, Total: *delta})
+			tally.total, tally.elapsed = tally.total+*delta, tally.elapsed+now.Sub(then)
+		} else if previous != nil {
+			out.Notef("The counter was reset, so one interval is left out.")
+		}
+		previous, then = counters.ContextSwitches, now
+		return nil
+	})
+	out.Scope = "system"
+	out.summarize("The machine", tally)
+	return err
+}
+
+func (out *contextSwitches) watchProcess(ctx context.Context, processes host.ProcessSource, pid int) error {
+	var (
+		tally       switchTally
+		previous    *host.Process
+		then        time.Time
+		threadsLeft bool
+	)
+	watched := watch.Process{Source: processes, Want: host.WithSwitches}
+	err := out.Run(ctx, func(now time.Time) error {
+		p, err := watched.Read(ctx, pid)
+		if err != nil {
+			return err
+		}
+		if previous == nil {
+			if rates.Switches(nil, p.Threads) == nil {
+				return fmt.Errorf("the context switches of PID %d cannot be read on this system: %w", pid, errors.ErrUnsupported)
+			}
+		} else {
+			delta := rates.Switches(previous.Threads, p.Threads)
+			if delta == nil {
+				return watch.ErrExited
+			}
+			total := delta.Voluntary + delta.Involuntary
+			out.Samples = append(out.Samples, switchSample{now, &delta.Voluntary, &delta.Involuntary, total})
+			tally = switchTally{tally.total + total, tally.involuntary + delta.Involuntary, tally.elapsed + now.Sub(then)}
+			threadsLeft = threadsLeft || anyExited(previous.Threads, p.Threads)
+		}
+		previous, then = p, now
+		return nil
+	})
+	if errors.Is(err, watch.ErrExited) {
+		out.Notef(watch.ExitNote, pid)
+	} else if err != nil {
+		return err
+	}
+	if threadsLeft {
+		out.Notef("Threads exited during sampling; their switches after their last sample are not counted.")
+	}
+	out.Scope = "process"
+	out.summarize(naming.Label(previous), tally)
+	if tally.total > 0 {
+		out.Summary += fmt.Sprintf(" %s were involuntary: it was preempted, not waiting.", human.Percent(100*float64(tally.involuntary)/float64(tally.total)))
+	}
+	if previous.State == host.StateZombie {
+		out.Notef("PID %d is a zombie: it has exited, and its parent has not reaped it.", pid)
+	}
+	return nil
+}
+
+func anyExited(before, after []host.Thread) bool {
+	for later, earlier := range rates.ThreadPairs(after, before) {
+		if later.TID != earlier.TID {
+			return true
+		}
+	}
+	return false
+}
+
+func (out *contextSwitches) summarize(subject string, tally switchTally) {
+	if tally.elapsed <= 0 {
+		out.Summary = subject + " could not be measured for a whole interval."
+		return
+	}
+	out.PerSecond = new(human.Round(float64(tally.total)/tally.elapsed.Seconds(), 1))
+	out.Summary = fmt.Sprintf("%s made %s in %s s, %s a second.", subject,
+		human.Count(tally.total, "context switch", "context switches"), human.Decimal(tally.elapsed.Seconds(), 1), human.Number(*out.PerSecond))
+}
