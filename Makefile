@@ -7,7 +7,7 @@ BUILD    := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 # The race detector needs a C compiler; without one the tests run without it.
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
-.PHONY: build run cover generate bench test lint cross tidy interop interop-view
+.PHONY: build run cover generate fuzz soak bench test lint cross tidy interop interop-view
 
 build:
 	$(BUILD) -o bin/ ./apps/oslens
@@ -31,6 +31,18 @@ cover:
 generate:
 	go generate work
 	go test -count=1 ./tests/promises -update
+
+# Runs every fuzz target for FUZZTIME. An input that fails is saved under testdata, where it stays as a test.
+FUZZTIME ?= 20s
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' core infrastructure adapters apps | while IFS=': ' read -r file _ target; do \
+		echo "$$file $$target"; \
+		go test ./$${file%/*} -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit; \
+	done
+
+SOAKTIME ?= 4m
+soak:
+	OSLENS_TEST_SOAK=$(SOAKTIME) go test -count=1 -timeout 0 -v ./tests/e2e -run TestLiveToolsOutlastChurn
 
 # ROWS picks rows by a regular expression.
 bench: build

@@ -72,12 +72,21 @@ func (b *bridge) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 			return b.listPrompts(ctx, from.Caller)
 		case *mcp.GetPromptRequest:
 			return b.getPrompt(ctx, from.Caller, request.Params)
-		case *mcp.ServerRequest[*mcp.InitializeParams]:
-			// A session keeps these for its life, and a client could make them megabytes.
-			version := request.Params.ProtocolVersion
-			request.Params = &mcp.InitializeParams{ProtocolVersion: fmt.Sprintf("%.32s", version)}
 		}
+		dropUnused(request)
 		return next(ctx, method, request)
+	}
+}
+
+// dropUnused trims the parameters that a session keeps for its life, which a client could make megabytes.
+func dropUnused(request mcp.Request) {
+	switch request := request.(type) {
+	case *mcp.ServerRequest[*mcp.InitializeParams]:
+		request.Params = &mcp.InitializeParams{ProtocolVersion: fmt.Sprintf("%.32s", request.Params.ProtocolVersion)}
+	case *mcp.InitializedRequest:
+		request.Params = &mcp.InitializedParams{}
+	case *mcp.ServerRequest[*mcp.SetLoggingLevelParams]:
+		request.Params = &mcp.SetLoggingLevelParams{Level: mcp.LoggingLevel(fmt.Sprintf("%.32s", request.Params.Level))}
 	}
 }
 

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -38,7 +39,7 @@ func Isolate(t *testing.T, body func(t *testing.T)) {
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
-	child := exec.Command("/proc/self/exe", "-test.v", "-test.timeout=5m", "-test.run="+strings.Join(levels, "/"))
+	child := exec.Command("/proc/self/exe", "-test.v", "-test.timeout="+flag.Lookup("test.timeout").Value.String(), "-test.run="+strings.Join(levels, "/"))
 	child.Env = append(os.Environ(), isolatedVariable+"=1", binVariable+"="+binDir, "GORACE=atexit_sleep_ms=0")
 	child.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWPID | unix.CLONE_NEWNS | unix.CLONE_NEWNET}
 	if os.Geteuid() != 0 {
