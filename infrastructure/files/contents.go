@@ -15,8 +15,8 @@ import (
 // contents implements the ports that read files.
 type contents struct{ readable *fence }
 
-func (c contents) Open(_ context.Context, path string) (host.File, error) {
-	return visit(c.readable, path, openRegular)
+func (c contents) Open(ctx context.Context, path string) (host.File, error) {
+	return visit(ctx, c.readable, path, openRegular)
 }
 
 type regularFile struct {
@@ -64,7 +64,7 @@ const (
 )
 
 func (c contents) Siblings(ctx context.Context, path string) (host.Siblings, error) {
-	return visit(c.readable, path, func(at place) (host.Siblings, error) {
+	return visit(ctx, c.readable, path, func(at place) (host.Siblings, error) {
 		home, name := at.parent()
 		stem := strings.TrimSuffix(name, filepath.Ext(name))
 		if stem == "" {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,6 +24,7 @@ type fence struct {
 	kind  string // "allowed" or "readable", as in the flag
 	roots []root
 	base  string // where relative paths start
+	turns turns
 }
 
 type root struct {
@@ -112,7 +114,12 @@ func (f *fence) refusal(path string) error {
 }
 
 // visit resolves path and calls use with it.
-func visit[T any](f *fence, path string, use func(place) (T, error)) (result T, err error) {
+func visit[T any](ctx context.Context, f *fence, path string, use func(place) (T, error)) (result T, err error) {
+	endTurn, err := f.turns.take(ctx, path)
+	if err != nil {
+		return result, err
+	}
+	defer endTurn()
 	at, err := f.resolve(path)
 	if err == nil {
 		result, err = use(at)

@@ -9,8 +9,8 @@ import (
 // metadata implements host.MetadataSource.
 type metadata struct{ allowed *fence }
 
-func (m metadata) Stat(_ context.Context, path string) (host.FileState, error) {
-	return visit(m.allowed, path, func(at place) (host.FileState, error) {
+func (m metadata) Stat(ctx context.Context, path string) (host.FileState, error) {
+	return visit(ctx, m.allowed, path, func(at place) (host.FileState, error) {
 		found, err := lookUp(at)
 		if err != nil {
 			return host.FileState{}, err

@@ -33,7 +33,7 @@ func (s *scanner) Scan(ctx context.Context, request host.ScanRequest) (host.Scan
 		dir  directory
 		node node
 	}
-	top, err := visit(s.allowed, request.Path, func(at place) (start, error) {
+	top, err := visit(ctx, s.allowed, request.Path, func(at place) (start, error) {
 		dir, n, err := openDirectory(at)
 		return start{at.path, dir, n}, err
 	})
