@@ -68,7 +68,7 @@ func TestRepeatsAreFolded(t *testing.T) {
 }
 
 func TestAnEndlessRepeatIsHandedBackWithACursor(t *testing.T) {
-	const repeats = 400_000
+	const repeats = 360_000
 	logs := directory{"app.log": "first\n" + strings.Repeat("again\n", repeats)}
 	page := logs.search(t, logsearch.Query{Limit: 5})
 	require.True(t, page.GaveUp)

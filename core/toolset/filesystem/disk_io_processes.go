@@ -9,8 +9,8 @@ import (
 
 	"oslens.invalid/oslens.git/core/host"
 	"oslens.invalid/oslens.git/core/internal/human"
+	"oslens.invalid/oslens.git/core/internal/naming"
 	"oslens.invalid/oslens.git/core/internal/rates"
-	"oslens.invalid/oslens.git/core/internal/redact"
 )
 
 // topProcesses are listed of the readers, and as many of the writers.
@@ -47,7 +47,7 @@ func (a *diskActivity) listProcesses(before, after processReading) error {
 		case p.IO == nil && p.State != host.StateZombie:
 			unknown++
 		case p.ReadBytesPerSecond != nil && p.WriteBytesPerSecond != nil && *p.ReadBytesPerSecond+*p.WriteBytesPerSecond > 0:
-			active = append(active, processRow{p.PID, redact.Text(p.Name), human.Round(*p.ReadBytesPerSecond, 0), human.Round(*p.WriteBytesPerSecond, 0)})
+			active = append(active, processRow{p.PID, naming.Name(p.Process), human.Round(*p.ReadBytesPerSecond, 0), human.Round(*p.WriteBytesPerSecond, 0)})
 		}
 	}
 	a.Processes = topReadersAndWriters(active)

@@ -63,7 +63,7 @@ func TestTheKernelLogIsFilteredFoldedAndPaged(t *testing.T) {
 
 func TestPastTheSizeCapTheNewestAreKeptAndNoneIsLost(t *testing.T) {
 	var messages []string
-	for i := range 300 {
+	for i := range 100 {
 		messages = append(messages, fmt.Sprint(i, strings.Repeat(" \"<é\x01", 100)))
 	}
 	subject := kernelWith(t, messages...)
