@@ -1,6 +1,9 @@
 package server
 
 import (
+	"fmt"
+	"reflect"
+
 	"go.uber.org/fx"
 
 	"oslens.invalid/oslens.git/apps/internal/wiring"
@@ -78,5 +81,9 @@ func WithFx(options ...fx.Option) Option {
 
 // ProvideTool is fx.Provide for a constructor that returns a tool.Tool, to be given to [WithFx].
 func ProvideTool(constructor any) fx.Option {
+	// Left to fx, a result of another type would be dropped without a word.
+	if t := reflect.TypeOf(constructor); t == nil || t.Kind() != reflect.Func || t.NumOut() == 0 || t.Out(0) != reflect.TypeFor[tool.Tool]() {
+		return fx.Error(fmt.Errorf("server.ProvideTool was given a %T; it must return a tool.Tool", constructor))
+	}
 	return fx.Provide(fx.Annotate(constructor, fx.ResultTags(wiring.ToolGroup)))
 }
