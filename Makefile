@@ -1,13 +1,17 @@
-MODULE   := oslens.invalid/oslens.git
 MODULES  := core infrastructure adapters apps apps/examples tests
 PACKAGES := $(MODULES:%=./%/...)
 GOLANGCI := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUILD    := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
+SCRIPTS  := apps/oslens/packaging
+
+PREFIX ?= /usr/local
+export PREFIX DESTDIR PLATFORMS VERSION
 
 # The race detector needs a C compiler; without one the tests run without it.
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
 .PHONY: build run cover generate fuzz soak bench test lint cross tidy interop interop-view
+.PHONY: install uninstall dist release tidy-check interop-install
 
 build:
 	$(BUILD) -o bin/ ./apps/oslens
@@ -68,11 +72,20 @@ cross:
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o /dev/null ./apps/oslens || exit; \
 	done
 
-# "go mod tidy" ignores go.work, so each module borrows its replaces for the occasion.
+install:
+	$(SCRIPTS)/install.sh
+
+uninstall:
+	$(SCRIPTS)/install.sh uninstall
+
+dist:
+	$(SCRIPTS)/dist.sh
+
+release:
+	$(SCRIPTS)/release.sh
+
 tidy:
-	for module in $(MODULES); do ( \
-		cd $$module && \
-		go mod edit $(foreach m,core infrastructure adapters apps,-replace=$(MODULE)/$(m)=$(CURDIR)/$(m)) && \
-		GOWORK=off go mod tidy; status=$$?; \
-		go mod edit $(foreach m,core infrastructure adapters apps,-dropreplace=$(MODULE)/$(m)); exit $$status \
-	) || exit; done
+	$(SCRIPTS)/tidy.sh
+
+tidy-check:
+	$(SCRIPTS)/tidy.sh check
