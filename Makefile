@@ -58,10 +58,14 @@ lint:
 	$(GOLANGCI) run $(PACKAGES)
 
 # Checks against software that we do not control. They need Node, and Chromium on PATH.
-interop: interop-view
+interop: interop-view interop-install
 
 interop-view: build tests/interop/node_modules
 	cd tests/interop && npm run check && npm run test:view
+
+# The tests install from the module cache alone, which tidy-check fills.
+interop-install: tidy-check
+	go test -tags interop -count=1 -timeout 30m ./tests/install
 
 tests/interop/node_modules: tests/interop/package-lock.json
 	cd tests/interop && npm ci --ignore-scripts --no-audit --no-fund

@@ -2,6 +2,7 @@
 # Sets $VERSION everywhere, commits that, and tags every module. It pushes nothing.
 . "$(dirname "$0")/common.sh"
 
+VERSION=${VERSION:-}
 new=${VERSION#v}
 number='(0|[1-9][0-9]*)'
 label="($number|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
