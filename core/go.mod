@@ -8,3 +8,5 @@ require (
 	go.uber.org/mock v0.6.0
 	pgregory.net/rapid v1.3.0
 )
+
+require go.yaml.in/yaml/v3 v3.0.5 // indirect
