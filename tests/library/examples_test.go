@@ -1,0 +1,107 @@
+package library
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"oslens.invalid/oslens.git/tests/internal/harness"
+)
+
+// The knowledge example is driven from its own package, where SQLite is compiled anyway.
+
+func example(t *testing.T, name string, args ...string) *exec.Cmd {
+	t.Helper()
+	command := exec.Command(harness.Build(t, "apps/examples/"+name), args...)
+	command.Env = []string{"NO_COLOR=1"}
+	return command
+}
+
+func TestEchoOverStdio(t *testing.T) {
+	session := harness.Connect(t, example(t, "echo"), nil)
+	assert.Len(t, session.Tools, 2)
+	out := harness.Call[struct{ Message string }](t, session, "echo", `{"message": "two\nlines, C:\\ and 你好"}`)
+	assert.Equal(t, "two\nlines, C:\\ and 你好", out.Message)
+	assert.Contains(t, session.Refusal(t, "echo", `{"mesage": "typo"}`), `"message"`)
+}
+
+func TestEchoReportsProgressAndIsCancelled(t *testing.T) {
+	audit := filepath.Join(t.TempDir(), "audit.jsonl")
+	command := example(t, "echo")
+	command.Env = append(command.Env, "OSLENS_SECURITY_AUDIT_LOGGING_PATH="+audit)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	session := harness.Connect(t, command, &mcp.ClientOptions{
+		ProgressNotificationHandler: func(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
+			assert.EqualValues(t, 100, request.Params.Total)
+			cancel()
+		},
+	})
+
+	call := &mcp.CallToolParams{Name: "count_slowly", Arguments: map[string]int{"to": 100, "pause_ms": 300}}
+	call.SetProgressToken("count")
+	_, err := session.CallTool(ctx, call)
+
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Eventually(t, func() bool {
+		records, _ := os.ReadFile(audit)
+		return strings.Contains(string(records), `"outcome":"cancelled"`)
+	}, 20*time.Second, 20*time.Millisecond)
+}
+
+func TestEchoOverHTTP(t *testing.T) {
+	command, log := example(t, "echo", "--http", "0"), &harness.Buffer{}
+	command.Stderr = log
+	require.NoError(t, command.Start())
+	defer func() {
+		_ = command.Process.Kill()
+		_ = command.Wait()
+	}()
+	var printed []string
+	tokenAndURL := regexp.MustCompile(`(?s)(Bearer \S+).*url=(\S+)\n`)
+	require.Eventually(t, func() bool {
+		printed = tokenAndURL.FindStringSubmatch(log.String())
+		return printed != nil
+	}, 20*time.Second, 10*time.Millisecond, log)
+
+	const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "echo", "arguments": {"message": "hello"}}}`
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, printed[2]+"/invoke", strings.NewReader(call))
+	require.NoError(t, err)
+	request.Header.Set("Authorization", printed[1])
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	assert.Contains(t, string(reply), `"message":"hello"`)
+}
+
+func TestClientCallsEcho(t *testing.T) {
+	echo := harness.Build(t, "apps/examples/echo")
+	for _, c := range []struct {
+		args   []string
+		status int
+		want   string
+	}{
+		{[]string{"echo", `{"message": "hello"}`, echo, "--stdio"}, 0, `"message":"hello"`},
+		{[]string{"echo", `{}`, echo}, 1, "message"},
+		{[]string{"echo", `{}`, filepath.Join(t.TempDir(), "absent")}, 1, "absent"},
+		{[]string{"echo", `{bad`, echo}, 2, "usage"},
+	} {
+		exit := harness.Run(t, example(t, "client", c.args...))
+		assert.Equal(t, c.status, exit.Status, c.args)
+		assert.Contains(t, exit.Stdout+exit.Stderr, c.want)
+	}
+}
