@@ -2,7 +2,6 @@ package httpserver
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"oslens.invalid/oslens.git/adapters/internal/inbound"
 	"oslens.invalid/oslens.git/core/policy"
@@ -23,39 +20,53 @@ const (
 	bodyTimeout = 15 * time.Second
 )
 
-// admit authenticates a request, counts it against its agent and reads its body.
-func (h *Handler) admit(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter, *http.Request, *request)) {
-	token, err := bearerToken(r)
-	var caller policy.Caller
-	if err == nil {
-		caller, err = h.config.Authenticator.Authenticate(r.Context(), token)
-	}
-	if err != nil {
-		h.challenge(w, r, err)
-		return
-	}
-	unknown := stranger(r)
-	caller.Peer, caller.TraceID = unknown.Peer, unknown.TraceID
+// route serves an admitted request. The body is kept out of the [inbound.Request],
+// because a session holds that of its first request for as long as it lives.
+type route func(w http.ResponseWriter, r *http.Request, from *inbound.Request, body []byte)
 
-	// Streams cannot be resumed, so a call whose request has gone can reach nobody.
-	abort, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	admitted := &request{Request: inbound.Request{Caller: caller, Abort: abort}, token: token, abort: cancel}
-	if err = h.requests.enter(admitted); err == nil {
-		defer h.requests.leave(admitted)
-		err = h.readBody(w, r, admitted)
-	}
+// admit authenticates a request, counts it against its agent and reads its body.
+func (h *Handler) admit(w *response, r *http.Request, serve route) {
+	caller, token, err := h.authenticate(r)
 	if err != nil {
-		h.turnAway(w, caller, err)
+		h.turnAway(w, r, stranger(r), err)
 		return
 	}
-	r = r.WithContext(inbound.With(r.Context(), &admitted.Request))
-	r.Body = io.NopCloser(bytes.NewReader(admitted.body))
-	serve(patientWriter{w}, r, admitted)
+	// Streams cannot be resumed, so a call whose request has gone can reach nobody.
+	abort, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	admitted := &request{Request: &inbound.Request{Caller: caller, Abort: abort}, token: token, abort: cancel}
+	if err := h.requests.enter(admitted); err != nil {
+		h.turnAway(w, r, caller, err)
+		return
+	}
+	defer h.requests.leave(admitted)
+	body, err := readBody(w, r, admitted)
+	if cause := context.Cause(abort); errors.Is(cause, errRevoked) || errors.Is(cause, errStopping) {
+		err = cause
+	}
+	if err != nil {
+		h.turnAway(w, r, caller, err)
+		return
+	}
+	r = r.WithContext(inbound.With(r.Context(), admitted.Request))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	serve(w, r, admitted.Request, body)
 }
 
 func stranger(r *http.Request) policy.Caller {
 	return policy.Caller{Peer: r.RemoteAddr, TraceID: inbound.TraceID(r.Header.Get("Traceparent"))}
+}
+
+func (h *Handler) authenticate(r *http.Request) (caller policy.Caller, token string, err error) {
+	if token, err = bearerToken(r); err == nil {
+		caller, err = h.config.Authenticator.Authenticate(r.Context(), token)
+	}
+	if err != nil && !errors.Is(err, policy.ErrUnauthenticated) {
+		err = fmt.Errorf("%w: %w", policy.ErrUnauthenticated, err)
+	}
+	peer := stranger(r)
+	caller.Peer, caller.TraceID = peer.Peer, peer.TraceID
+	return caller, token, err
 }
 
 // bearerToken never takes a malformed header for none: its sender would silently become anonymous.
@@ -71,78 +82,30 @@ func bearerToken(r *http.Request) (string, error) {
 	return words[1], nil
 }
 
-// challenge tells the audit log why a token was refused, and the caller only that it was.
-func (h *Handler) challenge(w http.ResponseWriter, r *http.Request, cause error) {
-	if !errors.Is(cause, policy.ErrUnauthenticated) {
-		cause = fmt.Errorf("%w: %w", policy.ErrUnauthenticated, cause)
-	}
-	h.config.Gate.Refuse(stranger(r), cause)
-	challenge, message := `Bearer realm="mcp"`, `this server needs the header "Authorization: Bearer TOKEN"`
-	if r.Header.Get("Authorization") != "" {
-		challenge, message = challenge+`, error="invalid_token"`, "the token is wrong, expired or revoked"
-	}
-	if h.config.OAuth != nil {
-		challenge += fmt.Sprintf(", resource_metadata=%q", h.config.OAuth.metadataURL(r))
-	}
-	w.Header().Set("WWW-Authenticate", challenge)
-	refuse(w, http.StatusUnauthorized, message)
-}
-
-var (
-	errTooLarge = fmt.Errorf("the body is larger than the limit of %d MiB", largestBody>>20)
-	errBadBody  = fmt.Errorf("the body did not arrive whole within %v", bodyTimeout)
-	errStopping = errors.New("the server is stopping")
-)
-
-func (h *Handler) turnAway(w http.ResponseWriter, caller policy.Caller, err error) {
-	status := map[error]int{
-		errTooLarge: http.StatusRequestEntityTooLarge, errBadBody: http.StatusRequestTimeout, errStopping: http.StatusServiceUnavailable,
-	}[err]
-	h.config.Gate.Refuse(caller, err)
-	w.Header().Set("Connection", "close") // or the unread body would be waited for
-	refuse(w, cmp.Or(status, statusOf(w, err)), err.Error())
-}
-
-func (h *Handler) readBody(w http.ResponseWriter, r *http.Request, admitted *request) error {
+func readBody(w *response, r *http.Request, admitted *request) ([]byte, error) {
 	if r.ContentLength > largestBody {
-		return errTooLarge
+		return nil, errTooLarge
 	}
 	if r.ContentLength == 0 {
-		return nil
+		return nil, nil
 	}
-	// Where deadlines are not supported, as in a test recorder, there is no slow sender either.
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
+	_ = w.control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	var body bytes.Buffer
 	_, err := body.ReadFrom(io.LimitReader(r.Body, smallBody))
 	if err == nil && body.Len() == smallBody {
-		if err := h.requests.enlarge(r.Context(), admitted); err != nil {
-			return err
+		if err := admitted.enlarge(); err != nil {
+			return nil, err
 		}
 		body.Grow(max(int(r.ContentLength), 0))
 		_, err = body.ReadFrom(io.LimitReader(r.Body, largestBody-smallBody+1))
 	}
 	switch {
 	case err != nil:
-		return errBadBody
+		return nil, errBadBody
 	case body.Len() > largestBody:
-		return errTooLarge
+		return nil, errTooLarge
 	}
-	_ = control.SetReadDeadline(time.Time{})
-	admitted.body = body.Bytes()
-	return nil
+	_ = w.control.SetReadDeadline(time.Time{})
+	w.unread = false
+	return body.Bytes(), nil
 }
-
-// writeTimeout outlasts the gap between a stream's keep-alives, because under
-// HTTP/2 a deadline ends the stream even when no write is waiting.
-const writeTimeout = mcp.DefaultStreamKeepAlive + 10*time.Second
-
-// patientWriter bounds each write, where a deadline on the whole reply would cut off long calls.
-type patientWriter struct{ http.ResponseWriter }
-
-func (w patientWriter) Write(data []byte) (int, error) {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout))
-	return w.ResponseWriter.Write(data)
-}
-
-func (w patientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

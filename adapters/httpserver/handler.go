@@ -5,17 +5,13 @@ package httpserver
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"oslens.invalid/oslens.git/adapters/internal/inbound"
-	"oslens.invalid/oslens.git/adapters/internal/wire"
 	"oslens.invalid/oslens.git/core/policy"
 )
 
@@ -61,15 +57,13 @@ func New(config Config) *Handler {
 	}
 }
 
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) ServeHTTP(plain http.ResponseWriter, r *http.Request) {
+	w := newResponse(plain, r, &h.draining)
+	defer w.discardUnread(r)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
-	if h.draining.Load() {
-		w.Header().Set("Connection", "close")
-	}
 	if err := h.checkSite(r); err != nil {
-		h.config.Gate.Refuse(stranger(r), err)
-		refuse(w, http.StatusForbidden, err.Error())
+		h.turnAway(w, r, stranger(r), &statusError{http.StatusForbidden, err.Error()})
 		return
 	}
 	if answeredPreflight(w, r) {
@@ -117,7 +111,7 @@ func (h *Handler) Reauthenticate(ctx context.Context) {
 	for _, request := range h.requests.snapshot() {
 		caller, err := h.config.Authenticator.Authenticate(ctx, request.token)
 		if err != nil || caller.Identity() != request.Caller.Identity() {
-			request.abort()
+			request.abort(errRevoked)
 		}
 	}
 }
@@ -126,43 +120,4 @@ func (h *Handler) Reauthenticate(ctx context.Context) {
 func (h *Handler) Close() {
 	h.requests.abortAll()
 	h.sessions.close()
-}
-
-// JSON-RPC leaves the codes from -32000 down to servers.
-const codeRefused = -32000
-
-// refuse answers in JSON-RPC's form, which MCP clients and people can both read.
-func refuse(w http.ResponseWriter, status int, message string) {
-	writeJSON(w, status, wire.Refusal(nil, codeRefused, message))
-}
-
-func writeJSON(w http.ResponseWriter, status int, body []byte) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n')) // a client that has gone needs no reply
-}
-
-// statusOf gives the HTTP status of a refusal by policy, and 200 for any other outcome.
-func statusOf(w http.ResponseWriter, err error) int {
-	if limit, ok := errors.AsType[*policy.LimitError](err); ok {
-		w.Header().Set("Retry-After", strconv.Itoa(limit.Seconds()))
-		return http.StatusTooManyRequests
-	}
-	if denied, ok := errors.AsType[*policy.DeniedError](err); ok {
-		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope=`+strconv.QuoteToASCII(denied.Permission))
-		return http.StatusForbidden
-	}
-	if errors.Is(err, policy.ErrUnaudited) {
-		return http.StatusServiceUnavailable
-	}
-	return http.StatusOK
-}
-
-func allowMethods(w http.ResponseWriter, r *http.Request, methods ...string) bool {
-	if slices.Contains(methods, r.Method) {
-		return true
-	}
-	w.Header().Set("Allow", strings.Join(methods, ", "))
-	refuse(w, http.StatusMethodNotAllowed, "this route takes "+strings.Join(methods, " or "))
-	return false
 }

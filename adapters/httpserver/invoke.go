@@ -9,15 +9,16 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"oslens.invalid/oslens.git/adapters/internal/inbound"
 	"oslens.invalid/oslens.git/adapters/internal/wire"
 )
 
 // serveInvoke answers one request with no handshake, whatever its content type: what curl sends.
-func (h *Handler) serveInvoke(w http.ResponseWriter, r *http.Request, admitted *request) {
+func (h *Handler) serveInvoke(w http.ResponseWriter, r *http.Request, from *inbound.Request, body []byte) {
 	if !allowMethods(w, r, http.MethodPost) {
 		return
 	}
-	message, refusal := wire.Decode(wire.Trim(admitted.body))
+	message, refusal := wire.Decode(wire.Trim(body))
 	call, isRequest := message.(*jsonrpc.Request)
 	if refusal == nil && (!isRequest || !call.IsCall()) {
 		refusal = wire.Refusal(nil, jsonrpc.CodeInvalidRequest, `this route takes one request, with an "id" and a "method"`)
@@ -27,7 +28,7 @@ func (h *Handler) serveInvoke(w http.ResponseWriter, r *http.Request, admitted *
 		return
 	}
 	var failure error
-	admitted.Failed = func(err error) { failure = err }
+	from.Failed = func(err error) { failure = err }
 	reply, err := exchange(r.Context(), h.config.Server, call)
 	if err != nil {
 		refuse(w, http.StatusInternalServerError, err.Error())
@@ -37,12 +38,12 @@ func (h *Handler) serveInvoke(w http.ResponseWriter, r *http.Request, admitted *
 	if status != http.StatusOK {
 		reply = &jsonrpc.Response{ID: call.ID, Error: &jsonrpc.Error{Code: codeRefused, Message: failure.Error()}}
 	}
-	body, err := jsonrpc.EncodeMessage(reply)
+	encoded, err := jsonrpc.EncodeMessage(reply)
 	if err != nil {
 		refuse(w, http.StatusInternalServerError, err.Error())
 		return
 	}
-	writeJSON(w, status, body)
+	writeJSON(w, status, encoded)
 }
 
 func exchange(ctx context.Context, server *mcp.Server, call *jsonrpc.Request) (*jsonrpc.Response, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"oslens.invalid/oslens.git/adapters/internal/inbound"
 	"oslens.invalid/oslens.git/core/policy"
 	"oslens.invalid/oslens.git/core/tool"
 )
@@ -70,11 +71,11 @@ func (m *Metrics) Observe(record policy.Record) {
 	m.duration.WithLabelValues(name).Observe(record.Duration.Seconds())
 }
 
-func (h *Handler) serveMetrics(w http.ResponseWriter, r *http.Request, admitted *request) {
+func (h *Handler) serveMetrics(w http.ResponseWriter, r *http.Request, from *inbound.Request, _ []byte) {
 	if !allowMethods(w, r, http.MethodGet, http.MethodHead) {
 		return
 	}
-	if err := h.config.Gate.Permit(r.Context(), admitted.Caller, policy.ReadMetrics); err != nil {
+	if err := h.config.Gate.Permit(r.Context(), from.Caller, policy.ReadMetrics); err != nil {
 		refuse(w, max(statusOf(w, err), http.StatusForbidden), err.Error())
 		return
 	}

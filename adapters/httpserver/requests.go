@@ -20,10 +20,9 @@ const (
 
 // request is an authenticated request in flight.
 type request struct {
-	inbound.Request
+	*inbound.Request
 	token string
-	abort context.CancelFunc
-	body  []byte
+	abort context.CancelCauseFunc
 	load  *load
 	large bool
 }
@@ -67,12 +66,13 @@ func (rs *requests) enter(r *request) error {
 	return nil
 }
 
-func (rs *requests) enlarge(ctx context.Context, r *request) error {
+// enlarge waits for a turn at a large body.
+func (r *request) enlarge() error {
 	select {
 	case r.load.largeBodies <- struct{}{}:
 		r.large = true
 		return nil
-	case <-ctx.Done():
+	case <-r.Abort.Done():
 		return errBadBody
 	case <-time.After(largeBodyWait):
 		return &policy.LimitError{Reason: "too many large requests at once", RetryAfter: time.Second}
@@ -111,6 +111,6 @@ func (rs *requests) abortAll() {
 	defer rs.mu.Unlock()
 	rs.stopped = true
 	for r := range rs.all {
-		r.abort()
+		r.abort(errStopping)
 	}
 }

@@ -16,10 +16,7 @@ const (
 	sessionTimeout   = 30 * time.Minute
 )
 
-var (
-	errForeignSession = errors.New("this session belongs to another agent")
-	errNoSession      = errors.New("no such session; send initialize again")
-)
+var errNoSession = errors.New("no such session; send initialize again")
 
 // sessions ties each of the SDK's sessions to its agent, and bounds their number and age.
 type sessions struct {

@@ -34,7 +34,8 @@ func (h *Handler) knowsHost(r *http.Request) bool {
 	listed := slices.ContainsFunc(h.config.AllowedHosts, func(allowed string) bool {
 		return strings.EqualFold(allowed, r.Host) || strings.EqualFold(strings.Trim(allowed, "[]"), name)
 	})
-	if listed || name == "localhost" {
+	// A browser always names a host; some balancers' health checks do not.
+	if listed || name == "localhost" || r.Host == "" {
 		return true
 	}
 	address, err := netip.ParseAddr(name)

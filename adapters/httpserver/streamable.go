@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"oslens.invalid/oslens.git/adapters/internal/inbound"
 	"oslens.invalid/oslens.git/adapters/internal/wire"
 )
 
@@ -13,14 +14,13 @@ const sessionHeader = "Mcp-Session-Id"
 // serveMCP routes between two of the SDK's handlers: the stateful one rejects
 // new clients, and the stateless one cannot cancel for old ones. There is no GET
 // stream, because the server never speaks unasked.
-func (h *Handler) serveMCP(w http.ResponseWriter, r *http.Request, admitted *request) {
+func (h *Handler) serveMCP(w http.ResponseWriter, r *http.Request, from *inbound.Request, body []byte) {
 	id := r.Header.Get(sessionHeader)
 	sessionless := h.config.Stateless || wire.IsSessionless(r.Header.Get("Mcp-Protocol-Version"))
 	if id != "" && !sessionless {
-		done, err := h.sessions.use(id, admitted.Caller.Identity())
+		done, err := h.sessions.use(id, from.Caller.Identity())
 		if errors.Is(err, errForeignSession) {
-			h.config.Gate.Refuse(admitted.Caller, err)
-			refuse(w, http.StatusForbidden, err.Error())
+			h.turnAway(w, r, from.Caller, err)
 			return
 		}
 		if err != nil {
@@ -32,7 +32,7 @@ func (h *Handler) serveMCP(w http.ResponseWriter, r *http.Request, admitted *req
 	if !allowMethods(w, r, http.MethodPost, http.MethodDelete) {
 		return
 	}
-	if refusal := checkBody(admitted.body); refusal != nil && r.Method == http.MethodPost {
+	if refusal := checkBody(body); refusal != nil && r.Method == http.MethodPost {
 		writeJSON(w, http.StatusBadRequest, refusal)
 		return
 	}
@@ -42,8 +42,8 @@ func (h *Handler) serveMCP(w http.ResponseWriter, r *http.Request, admitted *req
 		if r.Method == http.MethodDelete {
 			h.sessions.forget(id)
 		}
-	case !sessionless && isInitialize(admitted.body):
-		opener := &sessionOpener{ResponseWriter: w, sessions: h.sessions, owner: admitted.Caller.Identity()}
+	case !sessionless && isInitialize(body):
+		opener := &sessionOpener{ResponseWriter: w, sessions: h.sessions, owner: from.Caller.Identity()}
 		defer opener.open() // even if the client left before the reply
 		h.stateful.ServeHTTP(opener, r)
 	default:

@@ -2,11 +2,15 @@
 package auditlog
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"sync"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"oslens.invalid/oslens.git/core/policy"
 )
@@ -76,10 +80,10 @@ func (l *Log) Write(record policy.Record) error {
 	if err != nil {
 		return err
 	}
-	encoded = append(encoded, '\n')
+	encoded = append(escapeInvisible(encoded), '\n')
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.torn {
+	if l.torn && !l.rotated() {
 		encoded = append([]byte{'\n'}, encoded...)
 	}
 	written, err := l.out.Write(encoded)
@@ -87,6 +91,30 @@ func (l *Log) Write(record policy.Record) error {
 		l.torn = encoded[written-1] != '\n'
 	}
 	return err
+}
+
+func (l *Log) rotated() bool {
+	info, err := l.file.Stat()
+	return err == nil && info.Mode().IsRegular() && info.Size() == 0
+}
+
+// escapeInvisible escapes what JSON leaves alone but a terminal would obey, such as C1 controls and changes of direction.
+func escapeInvisible(encoded []byte) []byte {
+	invisible := func(r rune) bool { return !unicode.IsPrint(r) }
+	if !bytes.ContainsFunc(encoded, invisible) {
+		return encoded
+	}
+	var escaped []byte
+	for _, r := range string(encoded) {
+		if !invisible(r) {
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
 }
 
 // Close closes a file that [Open] opened.

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -21,6 +22,8 @@ const (
 	issuerTimeout = 10 * time.Second
 	// askAgainAfter keeps a flood of bad tokens from becoming a flood of requests to the issuer.
 	askAgainAfter = time.Second
+	// keysLifetime ends trust in a key that the issuer has withdrawn, which go-oidc would keep.
+	keysLifetime = 15 * time.Minute
 )
 
 // Symmetric algorithms and "none" are absent on purpose.
@@ -32,17 +35,18 @@ type oauth struct {
 	issuer, audience string
 	client           *http.Client
 
-	mu       sync.Mutex
-	verifier *oidc.IDTokenVerifier
-	failure  error
-	failedAt time.Time
+	verifier atomic.Pointer[oidc.IDTokenVerifier]
+
+	mu            sync.Mutex // held while asking the issuer
+	failure       error
+	nextDiscovery time.Time
 }
 
 // NewOAuth returns an authenticator for JWTs that issuer signed for audience.
 // It finds the issuer's keys when the first token arrives, so a server can
 // start while its issuer is down.
 func NewOAuth(issuer, audience string) policy.Authenticator {
-	return &oauth{issuer: issuer, audience: audience, client: &http.Client{Timeout: issuerTimeout}}
+	return &oauth{issuer: issuer, audience: audience, client: &http.Client{Timeout: issuerTimeout, Transport: http.DefaultTransport}}
 }
 
 func (o *oauth) Authenticate(ctx context.Context, token string) (policy.Caller, error) {
@@ -89,22 +93,35 @@ func (s *scopes) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]string)(s))
 }
 
+// discovered renews the keys as they age. Meanwhile, and while the issuer is down, the old ones serve.
 func (o *oauth) discovered() (*oidc.IDTokenVerifier, error) {
-	o.mu.Lock()
+	known := o.verifier.Load()
+	if known == nil {
+		o.mu.Lock()
+	} else if !o.mu.TryLock() {
+		return known, nil
+	}
 	defer o.mu.Unlock()
-	if o.verifier != nil || time.Since(o.failedAt) < askAgainAfter {
-		return o.verifier, o.failure
+	if !time.Now().Before(o.nextDiscovery) {
+		o.discover()
 	}
-	keysURL, err := o.findKeys()
-	if err != nil {
-		o.failure, o.failedAt = fmt.Errorf("the OAuth issuer's keys cannot be found: %w", err), time.Now()
-		return nil, o.failure
+	if known = o.verifier.Load(); known == nil {
+		return nil, fmt.Errorf("the OAuth issuer's keys cannot be found: %w", o.failure)
 	}
-	paced := &http.Client{Timeout: issuerTimeout, Transport: &pacedTransport{}}
-	keys := oidc.NewRemoteKeySet(oidc.ClientContext(context.Background(), paced), keysURL)
-	o.verifier = oidc.NewVerifier(o.issuer, keys, &oidc.Config{ClientID: o.audience, SupportedSigningAlgs: signingAlgorithms})
-	o.failure = nil
-	return o.verifier, nil
+	return known, nil
+}
+
+func (o *oauth) discover() {
+	var keysURL string
+	if keysURL, o.failure = o.findKeys(); o.failure == nil {
+		paced := &http.Client{Timeout: issuerTimeout, Transport: &pacedTransport{next: o.client.Transport}}
+		keys := oidc.NewRemoteKeySet(oidc.ClientContext(context.Background(), paced), keysURL)
+		o.verifier.Store(oidc.NewVerifier(o.issuer, keys, &oidc.Config{ClientID: o.audience, SupportedSigningAlgs: signingAlgorithms}))
+	}
+	o.nextDiscovery = time.Now().Add(keysLifetime)
+	if o.verifier.Load() == nil {
+		o.nextDiscovery = time.Now().Add(askAgainAfter)
+	}
 }
 
 // findKeys tries OpenID discovery, then RFC 8414, which go-oidc does not know.
@@ -143,12 +160,16 @@ func (o *oauth) readMetadata(address string) (keysURL string, err error) {
 	if metadata.IssuerURL != o.issuer {
 		return "", fmt.Errorf("%s describes the issuer %q, not %q", address, metadata.IssuerURL, o.issuer)
 	}
+	if !strings.HasPrefix(metadata.JWKSURL, "https://") && (metadata.JWKSURL == "" || strings.HasPrefix(o.issuer, "https://")) {
+		return "", fmt.Errorf("%s gives the jwks_uri %q, which is not an https URL", address, metadata.JWKSURL)
+	}
 	return metadata.JWKSURL, nil
 }
 
 // pacedTransport spaces fetches of the keys. go-oidc fetches them again for each
 // bad signature, though only once for all the requests waiting at the time.
 type pacedTransport struct {
+	next http.RoundTripper
 	mu   sync.Mutex
 	last time.Time
 }
@@ -158,5 +179,5 @@ func (t *pacedTransport) RoundTrip(request *http.Request) (*http.Response, error
 	time.Sleep(askAgainAfter/4 - time.Since(t.last))
 	t.last = time.Now()
 	t.mu.Unlock()
-	return http.DefaultTransport.RoundTrip(request)
+	return t.next.RoundTrip(request)
 }

@@ -126,7 +126,7 @@ func describeAudit(loaded config.Loaded) (string, error) {
 	}
 	info, err := os.Stat(audit.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		_, err = os.Stat(filepath.Dir(audit.Path) + string(filepath.Separator) + ".")
+		err = mayCreateIn(filepath.Dir(audit.Path))
 	} else if err == nil && info.Mode()&fs.ModeNamedPipe == 0 { // opening a pipe would wait for its reader
 		var file *os.File
 		if file, err = os.OpenFile(audit.Path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
