@@ -20,8 +20,7 @@ const (
 	bodyTimeout = 15 * time.Second
 )
 
-// route serves an admitted request. The body is kept out of the [inbound.Request],
-// because a session holds that of its first request for as long as it lives.
+// route serves an admitted request.
 type route func(w http.ResponseWriter, r *http.Request, from *inbound.Request, body []byte)
 
 // admit authenticates a request, counts it against its agent and reads its body.

@@ -37,12 +37,15 @@ func (h *Handler) serveMCP(w http.ResponseWriter, r *http.Request, from *inbound
 		return
 	}
 	switch {
-	case !sessionless && id != "":
+	// A session holds on to its last message, and to some others, so it is given no large one.
+	case sessionless || len(body) >= smallBody:
+		h.stateless.ServeHTTP(w, r)
+	case id != "":
 		h.stateful.ServeHTTP(w, r)
 		if r.Method == http.MethodDelete {
 			h.sessions.forget(id)
 		}
-	case !sessionless && isInitialize(body):
+	case isInitialize(body):
 		opener := &sessionOpener{ResponseWriter: w, sessions: h.sessions, owner: from.Caller.Identity()}
 		defer opener.open() // even if the client left before the reply
 		h.stateful.ServeHTTP(opener, r)
