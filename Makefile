@@ -14,7 +14,7 @@ RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >
 .PHONY: install uninstall dist release tidy-check interop-install
 
 build:
-	$(BUILD) -o bin/ ./apps/oslens
+	$(BUILD) -o bin/ ./apps/oslens ./apps/oslens-eval
 
 run: build
 	@CGO_ENABLED=0 go run -trimpath ./apps/internal/tour bin/oslens

@@ -125,6 +125,16 @@ func (t Tool) Call(ctx context.Context, arguments json.RawMessage) (json.RawMess
 	return t.call(ctx, arguments)
 }
 
+// Respell returns arguments as the tool reads them, so that two calls can be
+// compared: "5" becomes 5, and an alias its enum value. It adds no default, and
+// keeps what the tool would refuse.
+func (t Tool) Respell(arguments json.RawMessage) json.RawMessage {
+	if t.fault() != nil {
+		return arguments
+	}
+	return t.decoder.Respell(arguments)
+}
+
 func (t Tool) fault() error {
 	if t.err == nil && t.call == nil {
 		return errors.New("a Tool must be made with tool.New")
