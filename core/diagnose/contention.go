@@ -23,7 +23,7 @@ func cpuContention(s *scene) (findings []Finding, gap string) {
 		}
 	}
 	waiting := suspects(s.processes, func(p *process) float64 {
-		if wait := p.waiting(); wait >= waitPercent && !p.KernelThread && !underQuota[p.PID] && !s.still {
+		if wait := s.waiting(p); wait >= waitPercent && !p.KernelThread && !underQuota[p.PID] {
 			return wait
 		}
 		return 0
@@ -46,13 +46,13 @@ func cpuContention(s *scene) (findings []Finding, gap string) {
 }
 
 // waiting is the longest share of the time that one of a process's threads waited for a CPU.
-func (p *process) waiting() float64 {
+func (s *scene) waiting(p *process) float64 {
 	var longest float64
 	for _, thread := range p.threadLoads() {
 		longest = max(longest, thread.wait)
 	}
 	// The kernel adds up a wait when it ends, so it has nothing on a process that starves.
-	if p.always(host.StateRunning) && p.close != nil && p.close.RunDelayPercent != nil && p.cpu() < rivalPercent {
+	if !s.still && p.always(host.StateRunning) && p.close != nil && p.close.RunDelayPercent != nil && p.cpu() < rivalPercent {
 		return max(longest, 100-p.cpu())
 	}
 	return longest
@@ -61,7 +61,7 @@ func (p *process) waiting() float64 {
 func (s *scene) contention(queue group) (_ Finding, found bool) {
 	waiter, allowed := queue[0], queue[0].allowedCPUs()
 	rivals := suspects(s.processes, func(p *process) float64 {
-		if used := p.cpu() + p.childCPU(); p != waiter.process && used >= rivalPercent && p.ranOn(allowed) {
+		if used := p.familyCPU(); p != waiter.process && used >= rivalPercent && p.ranOn(allowed) {
 			return used
 		}
 		return 0
@@ -91,7 +91,7 @@ func (s *scene) contention(queue group) (_ Finding, found bool) {
 	f := queue.finding(title, evidence)
 	f.NextCall = processesBy("run_delay")
 	for _, rival := range rivals[:min(len(rivals), maxRivals)] {
-		f.Evidence.Rivals = append(f.Evidence.Rivals, Rival{rival.PID, rival.Name, *figure(rival.figure)})
+		f.Evidence.Rivals = append(f.Evidence.Rivals, Rival{rival.PID, rival.shownName(), *figure(rival.figure)})
 		f.causes = append(f.causes, cause{pid: rival.PID})
 	}
 	return f, true

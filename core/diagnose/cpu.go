@@ -12,11 +12,8 @@ import (
 )
 
 func cpuHogs(s *scene) (findings []Finding, gap string) {
-	for _, hogs := range suspects(s.processes, (*process).hogging).alike() {
+	for _, hogs := range s.hogs() {
 		used, leader := hogs.total(), hogs[0]
-		if used < hogMinPercent {
-			continue
-		}
 		title := fmt.Sprintf("%s used %s of a CPU", hogs, percent(used))
 		if used >= 150 {
 			title = fmt.Sprintf("%s used %s CPUs", hogs, human.Decimal(used/100, 1))
@@ -34,9 +31,18 @@ func cpuHogs(s *scene) (findings []Finding, gap string) {
 	return findings, s.gapIn("CPU time", func(p *process) bool { return p.CPUTime == nil })
 }
 
+// hogs leaves out those that want a CPU as much as any, and lose it to a stronger one.
+func (s *scene) hogs() []group {
+	greedy := suspects(s.processes, (*process).hogging)
+	return slices.DeleteFunc(greedy.alike(), func(like group) bool {
+		used := like.total()
+		return used < hogMinPercent || used < hogPercent && percentOf(used, greedy[0].figure) < hogSharePercent
+	})
+}
+
 // hogging is the CPU that a process used if it takes all that it can get, else 0.
 func (p *process) hogging() float64 {
-	used := p.cpu() + p.childCPU()
+	used := p.familyCPU()
 	if late := p.lateCPU(); used < hogPercent && late >= hogPercent {
 		return late
 	}
@@ -49,6 +55,10 @@ func (p *process) hogging() float64 {
 // demand is the CPU that a process would have used, had nothing held it back.
 func (p *process) demand() float64 {
 	demand := p.cpu()
+	// On a crowded machine, one that runs in short bursts between I/Os mostly waits too.
+	if p.close != nil && demand/100 < orZero(p.close.VoluntaryPerSecond)*hogMinBurst.Seconds() {
+		return demand
+	}
 	if p.always(host.StateRunning) {
 		demand = max(demand, 100)
 	}
@@ -76,6 +86,8 @@ func (p *process) lateCPU() float64 {
 	}
 	return 0
 }
+
+func (p *process) familyCPU() float64 { return p.cpu() + p.childCPU() }
 
 // childCPU is the CPU used by a stream of children that end before they can be
 // seen, as in a shell loop. One child that ends brings its whole life's time at
@@ -156,8 +168,8 @@ func (p *process) switchRate() float64 {
 
 func throttledCgroups(s *scene) (findings []Finding, gap string) {
 	for _, cgroup := range s.throttled() {
-		busy := suspects(s.members(host.ControllerCPU, cgroup.Path), func(p *process) float64 { return p.cpu() + p.childCPU() })
-		if slices.Contains(s.Members[host.ControllerCPU][cgroup.Path], s.selfPID) && s.selfCPU >= busy.total() {
+		allowed := 100 * orZero(cgroup.Limits.CPU).CPUs
+		if slices.Contains(s.Members[host.ControllerCPU][cgroup.Path], s.selfPID) && s.selfCPU >= allowed/2 {
 			continue // looking is what used up the quota
 		}
 		f := Finding{
@@ -166,11 +178,11 @@ func throttledCgroups(s *scene) (findings []Finding, gap string) {
 			Evidence: Evidence{Measure: "throttled_percent", Threshold: throttledPercent, ThrottledPercent: figure(*cgroup.ThrottledPercent)},
 		}
 		if quota := cgroup.Limits.CPU; quota != nil {
-			f.Title += " by a quota of " + percent(100*quota.CPUs) + " of a CPU"
+			f.Title += " by a quota of " + percent(allowed) + " of a CPU"
 			f.Evidence.QuotaCPUs = new(human.Round(quota.CPUs, 3))
 		}
 		f.inCgroup(cgroup.Path)
-		f.blame(busy, func(busiest suspect) string {
+		f.blame(s.cgroupPool(host.ControllerCPU, cgroup.Path).behind(allowed, (*process).familyCPU), func(busiest suspect) string {
 			f.Evidence.CPUPercent = figure(busiest.figure)
 			return "its busiest process is " + busiest.label()
 		})

@@ -28,6 +28,11 @@ func TestHogs(t *testing.T) {
 		"is the observer":   {func(w *world) { w.add(selfPID, actor{cpu: 100, switches: 1e5, fds: 1024}) }, ""},
 		"loops in a shell":  {one(actor{cpu: 20, childCPU: 75}), "cpu_hog 10"},
 		"shares with fifty": {func(w *world) { w.addMany(10, 50, actor{cpu: 4, wait: 96}) }, "cpu_hog 10; cpu_contention 10"},
+		"loses to a stronger one": {func(w *world) {
+			w.add(10, actor{name: "miner", cpu: 90, wait: 10})
+			w.add(20, actor{cpu: 10, wait: 90})
+		}, "cpu_hog 10; cpu_contention 20"},
+		"waits between I/Os": {one(actor{cpu: 5, wait: 80, switches: 900}), "cpu_contention 10"},
 		"began to spin midway": {func(w *world) {
 			for i, glance := range w.add(10, actor{cpu: 55}).Glances {
 				w.Traces[10].Glances[i].CPUTime = max(glance.From-duration(1.35), 0)

@@ -19,8 +19,8 @@ func heavyIO(s *scene) (findings []Finding, gap string) {
 	utilization := orZero(device.UtilizationPercent)
 	// Small synchronous writes keep a device busy with few bytes.
 	threshold := float64(heavyBytesPerSecond)
-	if utilization >= busyDevicePercent && device.BytesPerSecond() > 0 {
-		threshold = min(threshold, math.Ceil(device.BytesPerSecond()*deviceSharePercent/100))
+	if utilization >= busyDevicePercent {
+		threshold = min(threshold, max(math.Ceil(device.BytesPerSecond()*deviceSharePercent/100), busyMinBytesPerSecond))
 	}
 	traffic := s.traffic()
 	next := Call{Tool: "sample_disk_io"}

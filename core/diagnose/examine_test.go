@@ -1,12 +1,14 @@
 package diagnose
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"oslens.invalid/oslens.git/core/host"
 )
@@ -31,6 +33,16 @@ func TestFindingsOfOneCauseAreNeighbours(t *testing.T) {
 	assert.Equal(t, critical, report.Status)
 	assert.Contains(t, report.Headline, "/var is 100% full")
 	assert.Contains(t, report.Headline, "cpu_hog (miner, PID 11)")
+}
+
+func TestASecretInANameIsRedacted(t *testing.T) {
+	w := newWorld(3)
+	w.addMany(10, 2, actor{name: "mysql -phunter2", cpu: 50, wait: 50})
+	report := w.examine(t)
+	encoded, err := json.Marshal(report)
+	require.NoError(t, err)
+	assert.Contains(t, string(encoded), `"rivals":[{"pid":11,"name":"mysql -p[redacted]"`)
+	assert.NotContains(t, string(encoded)+report.Headline, "hunter2")
 }
 
 func TestManyOfOneKindCrowdOutNoOther(t *testing.T) {

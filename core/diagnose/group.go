@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"oslens.invalid/oslens.git/core/internal/redact"
 )
 
 // maxPIDs is how many of a group's processes its evidence lists.
@@ -64,7 +66,10 @@ func (g group) String() string {
 	return fmt.Sprintf("%s and %d like it", g[0].label(), len(g)-1)
 }
 
-func (p *process) label() string { return fmt.Sprintf("%s (PID %d)", clip(p.Name), p.PID) }
+// shownName is redacted, because a program may put its arguments in its name.
+func (p *process) shownName() string { return clip(redact.Text(p.Name)) }
+
+func (p *process) label() string { return fmt.Sprintf("%s (PID %d)", p.shownName(), p.PID) }
 
 // finding is a warning that names the group's leader, and lists the rest.
 func (g group) finding(title string, evidence Evidence) Finding {
@@ -82,11 +87,11 @@ func (g group) finding(title string, evidence Evidence) Finding {
 }
 
 func (f *Finding) name(p *process) {
-	f.PID, f.Name, f.causes = new(p.PID), new(p.Name), append(f.causes, cause{pid: p.PID})
+	f.PID, f.Name, f.causes = new(p.PID), new(p.shownName()), append(f.causes, cause{pid: p.PID})
 }
 
 // blame names the leader of those behind a finding about something larger, if
-// any can be seen. The clause takes its label and the figures.
+// any can be seen, and adds a clause about it to the title.
 func (f *Finding) blame(behind group, clause func(suspect) string) {
 	if len(behind) > 0 {
 		f.name(behind[0].process)

@@ -52,7 +52,7 @@ func descriptorExhaustion(s *scene) (findings []Finding, gap string) {
 	}
 	if files := allowance(orZero(s.Closing.Load.Value.OpenFiles)); files.nearlySpent(descriptorMinLimit) {
 		f := files.finding("the machine", "open files", processesBy("fds"))
-		f.blame(suspects(s.processes, func(p *process) float64 { return float64(descriptors(p).Used) }), holdsMost)
+		f.blame(s.machinePool().behind(float64(files.Used), func(p *process) float64 { return float64(descriptors(p).Used) }), holdsMost)
 		findings = append(findings, f)
 	}
 	near := suspects(s.processes, func(p *process) float64 {
@@ -85,7 +85,7 @@ func taskExhaustion(s *scene) (findings []Finding, gap string) {
 
 	if tasks := allowance(orZero(s.Closing.Load.Value.Tasks)); tasks.nearlySpent(taskMinLimit) {
 		f := tasks.finding("the machine", "tasks", processesBy("threads"))
-		f.blame(suspects(s.processes, tasksOf), holdsMost)
+		f.blame(s.machinePool().behind(float64(tasks.Used), tasksOf), holdsMost)
 		findings = append(findings, f)
 	}
 	for _, cgroup := range s.cgroups {
@@ -93,7 +93,7 @@ func taskExhaustion(s *scene) (findings []Finding, gap string) {
 		if tasks := (allowance{Used: orZero(limit.Current), Max: limit.Max}); limit.Path == cgroup.Path && tasks.nearlySpent(taskMinLimit) {
 			f := tasks.finding(cgroupLabel(cgroup.Path), "tasks", cgroupsBy("tasks"))
 			f.inCgroup(cgroup.Path)
-			f.blame(suspects(s.members(host.ControllerTasks, cgroup.Path), tasksOf), holdsMost)
+			f.blame(s.cgroupPool(host.ControllerTasks, cgroup.Path).behind(float64(tasks.Used), tasksOf), holdsMost)
 			findings = append(findings, f)
 		}
 	}

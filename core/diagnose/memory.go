@@ -26,7 +26,7 @@ func memoryPressure(s *scene) (findings []Finding, gap string) {
 			owner: cgroupLabel(cgroup.Path), used: *limit.WorkingSetBytes, limit: limit.LimitBytes, threshold: cgroupMemoryPercent,
 			stalled: s.stalled(earlier[cgroup.Path], cgroup.Pressure.Memory),
 		}
-		if f, found := use.finding(s.members(host.ControllerMemory, cgroup.Path)); found {
+		if f, found := use.finding(s.cgroupPool(host.ControllerMemory, cgroup.Path)); found {
 			f.NextCall = cgroupsBy("memory")
 			f.inCgroup(cgroup.Path)
 			findings, cgroupStalls = append(findings, f), true
@@ -51,12 +51,7 @@ func (s *scene) machineMemory(cgroupStalls bool) []Finding {
 	if in != nil && out != nil {
 		use.swapping = new(math.Round(*in + *out))
 	}
-	// Inside a container, the largest process in sight may have nothing to do with it.
-	candidates := s.processes
-	if visible := suspects(candidates, (*process).rss).total(); s.selfPID != 0 && !s.whole && visible < float64(use.used)/2 {
-		candidates = nil
-	}
-	f, found := use.finding(candidates)
+	f, found := use.finding(s.machinePool())
 	if !found {
 		return nil
 	}
@@ -72,7 +67,7 @@ type memoryUse struct {
 	stalled, swapping *float64
 }
 
-func (u memoryUse) finding(members []*process) (f Finding, found bool) {
+func (u memoryUse) finding(users pool) (f Finding, found bool) {
 	used := percentOf(u.used, u.limit)
 	f = Finding{
 		Severity: severityAt(used),
@@ -96,7 +91,7 @@ func (u memoryUse) finding(members []*process) (f Finding, found bool) {
 	if f.Evidence.Measure == "" {
 		return f, false
 	}
-	f.blame(suspects(members, (*process).rss), func(largest suspect) string {
+	f.blame(users.behind(float64(u.used), (*process).rss), func(largest suspect) string {
 		f.Evidence.RSSBytes = largest.RSSBytes
 		return fmt.Sprintf("the largest process is %s with %s", largest.label(), human.Bytes(largest.figure))
 	})

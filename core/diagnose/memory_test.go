@@ -46,7 +46,8 @@ func TestMemoryPressure(t *testing.T) {
 			w.cgroup(host.Cgroup{}, limited("/pod", 99, 100))
 			w.cgroup(host.Cgroup{}, child)
 		}, "memory_pressure! /pod"},
-		"a cgroup with room": {func(w *world) { w.cgroup(host.Cgroup{}, limited("/db", 60, 100)) }, ""},
+		"filled from outside this namespace": {func(w *world) { w.cgroup(host.Cgroup{}, limited("/ci", 90, 100), 1, selfPID) }, "memory_pressure /ci"},
+		"a cgroup with room":                 {func(w *world) { w.cgroup(host.Cgroup{}, limited("/db", 60, 100)) }, ""},
 	}.run(t)
 }
 

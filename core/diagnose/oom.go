@@ -10,6 +10,7 @@ import (
 	"oslens.invalid/oslens.git/core/host"
 	"oslens.invalid/oslens.git/core/internal/human"
 	"oslens.invalid/oslens.git/core/internal/rates"
+	"oslens.invalid/oslens.git/core/internal/redact"
 )
 
 // oomKills trusts counters for what happened in the window, and the kernel's log
@@ -105,7 +106,7 @@ func (s *scene) localPID(victim kill) (pid int, ours bool) {
 	if s.whole {
 		return victim.pid, true
 	}
-	namesakes := slices.DeleteFunc(s.ended(), func(p *host.Process) bool { return p.Name != victim.name })
+	namesakes := slices.DeleteFunc(s.ended(), func(p *host.Process) bool { return redact.Text(p.Name) != victim.name })
 	if len(namesakes) != 1 {
 		return 0, false
 	}
@@ -162,7 +163,7 @@ func parseKill(message string) (k kill, found bool) {
 	digits, rest, _ := strings.Cut(rest, " (")
 	name, _, closed := strings.Cut(rest, ") total-vm:")
 	pid, err := strconv.Atoi(digits)
-	return kill{pid: pid, name: name}, closed && err == nil
+	return kill{pid: pid, name: redact.Text(name)}, closed && err == nil
 }
 
 // parseKillContext reads "oom-kill:constraint=…,task_memcg=/a,task=java,pid=812,uid=0".

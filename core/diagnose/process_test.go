@@ -65,6 +65,6 @@ func TestLimitsOnCounts(t *testing.T) {
 		"a service of one task":   {tasks(1, 1), ""},
 		"a user's tasks":          {one(actor{uid: 1000, threads: 45, maxTasks: 50}), "task_exhaustion 10"},
 		"root, whom none binds":   {one(actor{threads: 45, maxTasks: 50}), ""},
-		"the machine's own tasks": {func(w *world) { w.Closing.Load.Value.Tasks = &host.Capacity{Used: 32000, Max: 32768} }, "task_exhaustion! 1"},
+		"the machine's own tasks": {func(w *world) { w.Closing.Load.Value.Tasks = &host.Capacity{Used: 32000, Max: 32768} }, "task_exhaustion!"},
 	}.run(t)
 }

@@ -38,6 +38,7 @@ type process struct {
 func newScene(o Observation) *scene {
 	before, after := o.Opening.Processes, o.Closing.Processes
 	s := &scene{Observation: o, window: between(before, after), byPID: map[int]*process{}, selfPID: after.Value.SelfPID}
+	s.still = s.selfPID == 0
 	if o.Opening.CPU.Err == nil && o.Closing.CPU.Err == nil {
 		shares, moved := rates.CPUShares(o.Opening.CPU.Value.Total, o.Closing.CPU.Value.Total)
 		if s.still = !moved; moved {
@@ -92,15 +93,33 @@ func (p *process) always(state host.ProcessState) bool {
 	return len(glances) > 0 && glances[0].From == 0
 }
 
-// members are the visible processes in a cgroup that sets a limit.
-func (s *scene) members(controller host.CgroupController, path string) []*process {
-	var members []*process
+// pool is the processes in sight that draw on one limit.
+type pool struct {
+	members []*process
+	// partial is set when others, outside the observer's PID namespace, may draw on it too.
+	partial bool
+}
+
+func (s *scene) machinePool() pool { return pool{s.processes, s.selfPID != 0 && !s.whole} }
+
+func (s *scene) cgroupPool(controller host.CgroupController, path string) (p pool) {
 	for _, pid := range s.Members[controller][path] {
-		if p := s.byPID[pid]; p != nil {
-			members = append(members, p)
+		p.partial = p.partial || pid == s.selfPID && !s.whole
+		if member := s.byPID[pid]; member != nil {
+			p.members = append(p.members, member)
 		}
 	}
-	return members
+	return p
+}
+
+// behind ranks the members by their part in what is used. It is empty when most of
+// that is out of sight: the largest process in a container may have nothing to do with it.
+func (p pool) behind(used float64, part func(*process) float64) group {
+	ranked := suspects(p.members, part)
+	if p.partial && ranked.total() < used/2 {
+		return nil
+	}
+	return ranked
 }
 
 // ended are the processes of the opening that were gone by the closing.
@@ -118,10 +137,11 @@ func (s *scene) ended() []*host.Process {
 // stalled is the share of the window in which some task waited for a resource.
 // A saved copy has only the kernel's own average.
 func (s *scene) stalled(before, after host.ResourcePressure) *float64 {
-	if s.still && after.Some != nil {
+	measured := rates.StallPercent(before.Some, after.Some, between(s.Opening.Load, s.Closing.Load))
+	if s.still && after.Some != nil && orZero(measured) == 0 {
 		return &after.Some.Avg10
 	}
-	return rates.StallPercent(before.Some, after.Some, between(s.Opening.Load, s.Closing.Load))
+	return measured
 }
 
 func between[T any](before, after Reading[T]) time.Duration { return after.At.Sub(before.At) }

@@ -78,8 +78,8 @@ func listenOverflows(s *scene) (findings []Finding, gap string) {
 			Evidence: Evidence{Measure: "dropped", Threshold: lossMinCount, Dropped: lost},
 		})
 	}
-	if lost == nil && len(s.Closing.Sockets.Value.Sockets) == 0 {
-		gap = "neither accept queues nor their overflows are reported here"
+	if slices.ContainsFunc(s.Closing.Sockets.Value.Sockets, func(l host.Socket) bool { return l.State == host.SocketListen && l.Queues == nil }) {
+		gap = "accept queues are not reported here"
 	}
 	return findings, cmp.Or(s.socketGap(), gap)
 }

@@ -10,8 +10,10 @@ const (
 // Every threshold, by resource. docs/diagnosis.md states each one; a test keeps the two in step.
 const (
 	hogPercent          = 75 // of one CPU, used or waited for
-	hogMinPercent       = 10 // really used, by like processes together
-	hogThreadsPercent   = 25 // really used, before the waits of several threads are added up
+	hogMinPercent       = 4  // really used, by like processes together
+	hogSharePercent     = 25 // of what the strongest hog gets
+	hogThreadsPercent   = 10 // really used, before the waits of several threads are added up
+	hogMinBurst         = 200 * time.Microsecond
 	waitPercent         = 25
 	unseenWaitPercent   = 50 // when no rival can be seen
 	rivalPercent        = 2
@@ -45,7 +47,8 @@ const (
 	deletedPercent        = 5 // of a file system too small for deletedBytes to matter
 	deletedMinBytes       = 256 * kib
 	heavyBytesPerSecond   = 10 * mib
-	busyDevicePercent     = 60
+	busyDevicePercent     = 30
+	busyMinBytesPerSecond = 256 * kib
 	deviceSharePercent    = 10 // of a busy device's traffic
 	saturatedDiskPercent  = 90
 	unknownBacklog        = 128 // the smallest usual default

@@ -32,7 +32,7 @@ func TestTheManualStatesEveryThreshold(t *testing.T) {
 		"listen_overflow": {say("taken for %d.", unknownBacklog), say(" %d drops", lossMinCount)},
 		"stuck_process":   {say("at most %d times", stuckWakesPerSec)},
 		"cpu_throttled":   {say("%d%% of its periods, and at least %d ", throttledPercent, throttledMinPeriods)},
-		"cpu_hog":         {say("uses %d%% of a CPU", hogPercent), say("get %d%%", hogMinPercent), say("once it uses %d%%", hogThreadsPercent)},
+		"cpu_hog":         {say("uses %d%% of a CPU", hogPercent), say("get %d%% of a CPU and %d%% of what", hogMinPercent, hogSharePercent), say("for %d µs", hogMinBurst.Microseconds()), say("once it uses %d%%", hogThreadsPercent)},
 		"context_switch_storm": {
 			say("switch %s times", human.Number(stormPerSecond)), say("from %d each", stormMinPerSecond),
 		},
@@ -41,7 +41,7 @@ func TestTheManualStatesEveryThreshold(t *testing.T) {
 			say("pressure is %d%%", cpuStallPercent),
 		},
 		"heavy_io": {
-			say("moves %d MiB/s", heavyBytesPerSecond/mib), say("%d%% of the traffic", deviceSharePercent),
+			say("moves %d MiB/s", heavyBytesPerSecond/mib), say("%d KiB/s and %d%% of the traffic", busyMinBytesPerSecond/kib, deviceSharePercent),
 			say("that is %d%% busy", busyDevicePercent), say("a disk is %d%% busy", saturatedDiskPercent),
 		},
 		"deleted_open_files": {say("%d MiB, or %d%% of the file system and %d KiB", deletedBytes/mib, deletedPercent, deletedMinBytes/kib)},
@@ -62,7 +62,7 @@ func TestTheManualStatesEveryThreshold(t *testing.T) {
 	}
 	thisTest := contents(t, "thresholds_test.go")
 	for _, declared := range regexp.MustCompile(`(?m)^\t(\w+) +=`).FindAllStringSubmatch(contents(t, "thresholds.go"), -1) {
-		assert.True(t, strings.Contains(thisTest, declared[1]), "%s is not held against the manual", declared[1])
+		assert.Contains(t, thisTest, declared[1], "a threshold is not held against the manual")
 	}
 }
 

@@ -133,7 +133,7 @@ func (s *scene) notes(omitted []Finding) []string {
 func (s *scene) unseenCPUs() float64 {
 	unseen := orZero(s.busyPercent)*float64(len(s.Closing.CPU.Value.PerCPU)) - s.selfCPU
 	for _, p := range s.processes {
-		unseen -= p.cpu() + p.childCPU()
+		unseen -= p.familyCPU()
 	}
 	return unseen / 100
 }

@@ -43,7 +43,7 @@ func (p patient) tool(t *testing.T) tool.Tool {
 	processes := hostmock.NewMockProcessSource(control)
 	processes.EXPECT().Processes(anything, anything).AnyTimes().DoAndReturn(func(context.Context, host.ProcessFields) (host.ProcessTable, error) {
 		time.Sleep(p.tableTime)
-		return host.ProcessTable{Processes: table()}, nil
+		return host.ProcessTable{Processes: table(), SelfPID: 9999}, nil
 	})
 	processes.EXPECT().Process(anything, anything, anything).AnyTimes().DoAndReturn(func(_ context.Context, pid int, _ host.ProcessFields) (host.Process, error) {
 		time.Sleep(p.threadTime)
