@@ -18,7 +18,9 @@ type App struct {
 func (a *App) addTo(server *mcp.Server) {
 	resource := &mcp.Resource{URI: a.URI, Name: "view", Description: "Draws a tool's result.", MIMEType: appMIMEType}
 	server.AddResource(resource, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: a.URI, MIMEType: appMIMEType, Text: a.HTML()}}}, nil
+		// Hosts differ in whether they frame an App that states no preference.
+		meta := mcp.Meta{"ui": map[string]bool{"prefersBorder": true}}
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: a.URI, MIMEType: appMIMEType, Text: a.HTML(), Meta: meta}}}, nil
 	})
 }
 
@@ -26,5 +28,6 @@ func (a *App) metaFor(toolName string) mcp.Meta {
 	if a == nil || !a.Draws(toolName) {
 		return nil
 	}
-	return mcp.Meta{"ui": map[string]string{"resourceUri": a.URI}}
+	// Older hosts read only the flat key, so the official server library sends both too.
+	return mcp.Meta{"ui": map[string]string{"resourceUri": a.URI}, "ui/resourceUri": a.URI}
 }
