@@ -54,7 +54,7 @@ type blockKey struct {
 	hues  palette
 }
 
-func letter(index int) string { return string(rune('a' + index%26)) }
+const letters = "abcdefghijklmnopqrstuvwxyz"
 
 func (k *blockKey) mark(run report.Value) span {
 	kind, file := run.Get("kind").Text, run.Get("file").Text
@@ -65,9 +65,12 @@ func (k *blockKey) mark(run report.Value) span {
 		return span{text: "#"}
 	}
 	if !slices.Contains(k.files, file) {
+		if len(k.files) == len(letters) {
+			return span{text: "*"}
+		}
 		k.files = append(k.files, file)
 	}
-	text := letter(slices.Index(k.files, file))
+	text := string(letters[slices.Index(k.files, file)])
 	if kind == "index" {
 		text = strings.ToUpper(text)
 	}
@@ -77,11 +80,13 @@ func (k *blockKey) mark(run report.Value) span {
 func (k *blockKey) words(cells []span, perCell int) string {
 	var entries []string
 	for i, file := range k.files {
-		entries = append(entries, letter(i)+" = "+Safe(file))
+		entries = append(entries, string(letters[i])+"="+Safe(file))
 	}
-	for _, sign := range [][2]string{{"ABCDEFGHIJKLMNOPQRSTUVWXYZ", "capital = index block"}, {"#", "# = occupied"}, {"·", "· = free"}, {"?", "? = not returned"}} {
-		if slices.ContainsFunc(cells, func(cell span) bool { return strings.Contains(sign[0], cell.text) }) {
-			entries = append(entries, sign[1])
+	for _, sign := range []struct{ marks, meaning string }{
+		{"*", "*=other files"}, {strings.ToUpper(letters), "capital=index block"}, {"#", "#=occupied"}, {"·", "·=free"}, {"?", "?=not returned"},
+	} {
+		if slices.ContainsFunc(cells, func(cell span) bool { return strings.Contains(sign.marks, cell.text) }) {
+			entries = append(entries, sign.meaning)
 		}
 	}
 	if perCell > 1 {

@@ -20,7 +20,10 @@ func drawPaging(s *screen, result report.Value) report.Value {
 	if len(steps) == 0 {
 		return result.Without("steps")
 	}
-	slots := slotsAt(steps[0])
+	slots, placed := slotsAt(steps[0], result.Get("frame_count").Float())
+	if !placed {
+		return s.leaveOut(result, "steps")
+	}
 	rows, width := len(slots), widest(slots)
 	for _, step := range steps {
 		rows = max(rows, int(step.Get("slot").Float())+1)
@@ -45,18 +48,19 @@ func drawPaging(s *screen, result report.Value) report.Value {
 	return s.leaveOut(result, "steps")
 }
 
-// slotsAt gives what each slot holds after a step. FIFO lists its frames by age, which is its slots rotated.
-func slotsAt(step report.Value) []string {
+// slotsAt gives what each slot holds after a step. FIFO lists its frames by age, which
+// is its slots rotated; that cannot be undone once the size cap has cut the list.
+func slotsAt(step report.Value, frameCount float64) (slots []string, placed bool) {
 	var frames []string
 	for _, frame := range step.Get("frames").Items {
 		frames = append(frames, frame.Text)
 	}
 	index, slot := slices.Index(frames, step.Get("page").Text), int(step.Get("slot").Float())
-	if index < 0 || slot < 0 || slot >= len(frames) {
-		return frames
+	if index < 0 || slot < 0 || slot >= len(frames) || index != slot && float64(len(frames)) < frameCount {
+		return nil, false
 	}
 	turn := (index - slot + len(frames)) % len(frames)
-	return slices.Concat(frames[turn:], frames[:turn])
+	return slices.Concat(frames[turn:], frames[:turn]), true
 }
 
 // frameBand lays out the steps that fit across the screen, applying each to slots.

@@ -37,7 +37,7 @@ func drawSchedule(s *screen, result report.Value) report.Value {
 	g.axis(timeline)
 	s.line(g.label(""), span{"█ running  · waiting", dim})
 	s.partial(len(timeline), result.Get("dispatches").Float(), "dispatches")
-	s.partial(len(lanes), float64(len(jobs)), "jobs")
+	s.partial(len(lanes), float64(len(jobs)), "jobs returned")
 
 	if len(policies) > 0 {
 		var all []report.Value
@@ -122,6 +122,9 @@ func (g *gantt) policy(policy report.Value) {
 			line, from = append(line, span{"│", dim}), from+1
 		}
 		name, _ := split(Safe(job), to-from)
+		if to-from == 1 && name != job { // an initial alone would not tell jobs apart
+			name = "▒"
+		}
 		line = append(line, span{name + strings.Repeat("─", to-from-widthOf(name)), g.hues.of(job)})
 		at = to
 	}

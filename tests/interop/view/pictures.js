@@ -79,6 +79,15 @@ export const pictures = {
     ]),
   ),
 
+  "frame table with too many frames to return": {
+    tool: "simulate_page_replacement",
+    input: { reference_string: Array.from({ length: 12000 }, (_, i) => 10000 + i), algorithm: "FIFO", frame_count: 10000, offset: 11000 },
+    async check(view) {
+      assert.deepEqual(await frameRows(view), []);
+      assert.match((await texts(view, ".cut")).at(-1), /Too few of the frames/);
+    },
+  },
+
   "frame table, stepped through": {
     tool: "simulate_page_replacement",
     input: { reference_string: ["9007199254740993", "9007199254740992", 5, 5], algorithm: "LRU", frame_count: 2 },

@@ -1,5 +1,6 @@
 import { el, figure, legend, partial } from "../lib/dom.js";
 import { has } from "../lib/result.js";
+import { counted } from "../lib/words.js";
 
 /**
  * @typedef {number | string} PageNumber a string if too large for a number
@@ -22,6 +23,10 @@ export function isPaging(result) {
 /** @param {Paging} paging */
 export function drawFrames({ algorithm, frame_count, reference_length, steps }) {
   if (steps.length === 0) return false;
+  const [first] = steps;
+  if (first.frames.length < frame_count && first.frames[first.slot] !== first.page) {
+    return el("p", "cut", "Too few of the frames were returned to draw their table.");
+  }
   const slots = bySlot(steps);
   const used = Math.max(...slots.map((column) => column.length));
   const rows = Math.min(used, mostFrameRows);
@@ -29,7 +34,7 @@ export function drawFrames({ algorithm, frame_count, reference_length, steps }) 
   const labels = ["page", ...Array.from({ length: rows }, (_, slot) => `frame ${slot}`), "fault"];
   const table = el("table", "frames", ...labels.map((label, row) => el("tr", "", el("th", "", label), ...columns.map((cells) => cells[row]))));
   return figure(
-    `${algorithm} with ${frame_count} ${frame_count === 1 ? "frame" : "frames"}`,
+    `${algorithm} with ${counted(frame_count, "frame")}`,
     el("div", "scroll", table),
     legend([["loaded", "loaded on a fault (F)"], ["found", "hit"]]),
     stepper(steps, columns),
@@ -44,7 +49,7 @@ export function drawFrames({ algorithm, frame_count, reference_length, steps }) 
  */
 function bySlot(steps) {
   const { frames, page, slot } = steps[0];
-  const turn = frames.includes(page) ? frames.indexOf(page) - slot : 0;
+  const turn = frames.indexOf(page) - slot;
   const slots = [...frames.slice(turn), ...frames.slice(0, turn)];
   return steps.map((step) => {
     slots[step.slot] = step.page;

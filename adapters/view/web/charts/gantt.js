@@ -1,7 +1,7 @@
 import { el, figure, legend, palette, partial, titled } from "../lib/dom.js";
 import { lane } from "../lib/lanes.js";
 import { has } from "../lib/result.js";
-import { axis, scale, stretch } from "../lib/scale.js";
+import { acrossAxis, scale, stretch } from "../lib/scale.js";
 import { decimal, rounded } from "../lib/words.js";
 
 /**
@@ -34,6 +34,7 @@ export function drawSchedule(schedule) {
  * @param {(pid: string) => string} hueOf
  */
 function drawJobs({ algorithm, timeline, dispatches, jobs }, hueOf) {
+  if (timeline.length === 0) return partial(0, dispatches, "dispatches");
   const time = timeScale(timeline);
   const present = jobs.filter((job) => job.arrival < time.high && job.completion > time.low).slice(0, mostJobLanes);
   const lanes = present.map((job) => {
@@ -45,10 +46,10 @@ function drawJobs({ algorithm, timeline, dispatches, jobs }, hueOf) {
   const cpu = lane("CPU", timeline.map((dispatch) => run(time, dispatch, hueOf, dispatch.pid)), "");
   return figure(
     `${algorithm}: who runs when`,
-    el("div", "lanes gantt", cpu, ...lanes, lane("", [axis(time, "left")], "")),
+    el("div", "lanes gantt", cpu, ...lanes, lane("", [acrossAxis(time)], "")),
     legend([["hue0", "running"], ["waiting", "waiting"]]),
     partial(timeline.length, dispatches, "dispatches"),
-    partial(present.length, jobs.length, "jobs"),
+    partial(present.length, jobs.length, "jobs returned"),
   );
 }
 
@@ -67,7 +68,7 @@ function drawPolicies(policies, hueOf) {
   });
   return figure(
     "Policies compared, with the average wait",
-    el("div", "lanes policies", ...lanes, lane("", [axis(time, "left")], "")),
+    el("div", "lanes policies", ...lanes, lane("", [acrossAxis(time)], "")),
     ...policies.map((policy) => partial(policy.timeline.length, policy.dispatches, `dispatches of ${policy.algorithm}`)),
   );
 }

@@ -1,5 +1,5 @@
 import { el, hue, legend, titled } from "./dom.js";
-import { axis, percent } from "./scale.js";
+import { acrossAxis, percent, uprightAxis } from "./scale.js";
 
 /**
  * @typedef {import("./scale.js").Scale} Scale
@@ -29,10 +29,8 @@ export function plot(across, upright, lines) {
       if (point.flag) area.append(place(across, upright, point, el("span", "flag", point.flag)));
     }
   });
-  const side = axis(upright, "bottom");
-  side.style.width = `${Math.max(0, ...upright.ticks.map((value) => upright.label(value).length))}ch`;
   const key = lines.length > 1 && legend(lines.map((line, index) => [`stroke ${hue(index)}`, line.name]));
-  return el("div", "", el("div", "plot", side, area, axis(across, "left")), key);
+  return el("div", "", el("div", "plot", uprightAxis(upright), area, acrossAxis(across)), key);
 }
 
 /**

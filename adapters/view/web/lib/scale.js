@@ -48,15 +48,36 @@ export function stretch(along, from, to, element) {
   return element;
 }
 
+/** @param {Scale} along */
+function widestLabel(along) {
+  return Math.max(0, ...along.ticks.map((value) => along.label(value).length));
+}
+
+/**
+ * Draws as many ticks as have room for their labels on a phone.
+ * @param {Scale} along
+ */
+export function acrossAxis(along) {
+  const [charactersOnPhone, longLabel] = [44, 7];
+  const width = widestLabel(along);
+  const every = Math.ceil((along.ticks.length * (width + 2)) / charactersOnPhone);
+  const ticks = along.ticks.filter((_, i) => i % every === 0);
+  return el("div", width > longLabel ? "axis across long" : "axis across", ...ticks.map((value) => tick(along, value)));
+}
+
+/** @param {Scale} along */
+export function uprightAxis(along) {
+  const side = el("div", "axis upright", ...along.ticks.map((value) => tick(along, value)));
+  side.style.width = `${widestLabel(along)}ch`;
+  return side;
+}
+
 /**
  * @param {Scale} along
- * @param {"left" | "bottom"} from the edge at which the scale starts
+ * @param {number} value
  */
-export function axis(along, from) {
-  const ticks = along.ticks.map((value) => {
-    const tick = el("span", "", along.label(value));
-    tick.style[from] = `${percent(along, value)}%`;
-    return tick;
-  });
-  return el("div", from === "left" ? "axis across" : "axis upright", ...ticks);
+function tick(along, value) {
+  const label = el("span", "", along.label(value));
+  label.style.setProperty("--at", `${percent(along, value)}%`);
+  return label;
 }
