@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"syscall"
 
 	"oslens.invalid/oslens.git/core/host"
 	"oslens.invalid/oslens.git/infrastructure/internal/addressspace"
@@ -33,6 +34,9 @@ func (s *source) readMappings(ctx context.Context, pid int) (host.Mappings, erro
 	both.Wait()
 	if rollup.PSSBytes != nil && (err == nil || isGone(err)) {
 		mappings.PSSBytes, mappings.USSBytes, mappings.SwapBytes = rollup.PSSBytes, rollup.USSBytes, rollup.SwapBytes
+		return mappings, nil
+	}
+	if errors.Is(err, syscall.ESRCH) && tree.exists(pid) { // it has no address space
 		return mappings, nil
 	}
 	if err != nil {

@@ -99,7 +99,7 @@ func (s *source) processError(tree pidTree, pid int, err error) error {
 
 // missingFileError is like processError, for a file that a living process may lack.
 func (s *source) missingFileError(tree pidTree, pid int, name string, err error) error {
-	if _, statErr := tree.readInto(nil, strconv.Itoa(pid)+"/stat"); statErr == nil && errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && tree.exists(pid) {
 		return fmt.Errorf("PID %d has no %s in %s: %w", pid, name, s.procRoot, errors.ErrUnsupported)
 	}
 	return s.processError(tree, pid, err)

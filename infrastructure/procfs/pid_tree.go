@@ -41,3 +41,8 @@ func (t pidTree) numbered(name string) ([]int, error) {
 	slices.Sort(numbers)
 	return numbers, err
 }
+
+func (t pidTree) exists(pid int) bool {
+	_, err := t.readInto(nil, strconv.Itoa(pid)+"/stat")
+	return err == nil
+}

@@ -1,5 +1,5 @@
-// Package rates turns two readings of cgroups, pressure or the network into what
-// happened between them. A counter that is missing or went backwards gives nil.
+// Package rates turns two readings of a machine's counters into what happened
+// between them. A counter that is missing or was reset gives nil.
 package rates
 
 import (

@@ -41,18 +41,18 @@ func orderFor(key string, sampled bool) ordering {
 		by("thread count", number, func(f *figures) *float64 { return asFloat(f.Threads) })
 	case "fds":
 		order.needs = host.WithDescriptorCount
-		by("open descriptors", number, func(f *figures) *float64 { return asFloat(f.OpenFDs) })
+		by("descriptor count", number, func(f *figures) *float64 { return asFloat(f.OpenFDs) })
 	case "io":
 		order.needs = host.WithIO
 		by("disk I/O", suffixed(size, "/s"), func(f *figures) *float64 { return f.IORate })
 		orTotal("total disk I/O", size, func(f *figures) *float64 { return asFloat(f.IOBytes) })
 	case "context_switches":
 		order.needs = host.WithSwitches
-		by("context switches", suffixed(number, " a second"), func(f *figures) *float64 { return f.SwitchRate })
-		orTotal("total context switches", number, func(f *figures) *float64 { return asFloat(f.Switches) })
+		by("context switching", suffixed(number, " a second"), func(f *figures) *float64 { return f.SwitchRate })
+		orTotal("total context switching", number, func(f *figures) *float64 { return asFloat(f.Switches) })
 	case "run_delay":
 		order.needs = host.WithRunDelay
-		by("waiting for a CPU", suffixed(human.Percent, " of the time"), func(f *figures) *float64 { return f.RunDelayPercent })
+		by("wait for a CPU", suffixed(human.Percent, " of the time"), func(f *figures) *float64 { return f.RunDelayPercent })
 		orTotal("total wait for a CPU", seconds, func(f *figures) *float64 { return f.RunDelaySeconds })
 	default:
 		by("CPU use", suffixed(human.Percent, " of one CPU"), func(f *figures) *float64 { return f.CPUPercent })

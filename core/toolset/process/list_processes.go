@@ -167,6 +167,8 @@ func (out *processList) summarize(order ordering) {
 		among = human.Count(out.MatchingProcesses, "matching process", "matching processes")
 	}
 	switch value := order.of(&top); {
+	case out.MatchingProcesses == 1 && value != nil:
+		out.Summary = fmt.Sprintf("Only %s matches; its %s is %s.", label, order.what, order.word(*value))
 	case value == nil:
 		out.Summary = fmt.Sprintf("Of %s, none could be measured for %s; the first is %s.", among, order.what, label)
 	case *value <= 0:

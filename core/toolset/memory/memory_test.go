@@ -1,0 +1,96 @@
+package memory
+
+import (
+	"errors"
+	"io/fs"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/mock/gomock"
+
+	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/core/host/hostmock"
+	"oslens.invalid/oslens.git/core/tool"
+	"oslens.invalid/oslens.git/core/tool/tooltest"
+)
+
+const gib = 1 << 30
+
+var anything = gomock.Any()
+
+func infoOf(t *testing.T, m host.Memory, limit *host.MemoryLimit) memoryInfo {
+	t.Helper()
+	memory, cgroups := hostmock.NewMockMemorySource(gomock.NewController(t)), hostmock.NewMockCgroupSource(gomock.NewController(t))
+	memory.EXPECT().Memory(anything).Return(m, nil)
+	cgroups.EXPECT().OwnLimits(anything).Return(host.CgroupLimits{Memory: limit}, nil)
+	return tooltest.Call[memoryInfo](t, getMemoryInfo(memory, cgroups), `{}`)
+}
+
+func TestInfoGivesBothFiguresAndWhichBinds(t *testing.T) {
+	m := host.Memory{TotalBytes: 128 * gib, AvailableBytes: 96 * gib, Swap: &host.Swap{}}
+	out := infoOf(t, m, &host.MemoryLimit{LimitBytes: 4 * gib, WorkingSetBytes: new(uint64(3 * gib))})
+	assert.Equal(t, "32.0 GiB of 128 GiB RAM is in use (25%) and 96.0 GiB is available. There is no swap. "+
+		"A cgroup limit of 4.0 GiB binds this container, which uses 3.0 GiB of it (75%).", out.Summary)
+	assert.Zero(t, *out.Swap.SwappedInBytes)
+	assert.Nil(t, infoOf(t, m, &host.MemoryLimit{LimitBytes: 256 * gib}).Cgroup)
+}
+
+func TestInfoLabelsWhatItDoesNotKnow(t *testing.T) {
+	out := infoOf(t, host.Memory{TotalBytes: gib, AvailableEstimated: true}, nil)
+	assert.Nil(t, out.Swap)
+	assert.Equal(t, []string{estimateNote, "Swap could not be read."}, out.Notes)
+}
+
+func processMemoryTool(t *testing.T, p host.Process, space host.Mappings, err error) tool.Tool {
+	t.Helper()
+	processes, mappings := hostmock.NewMockProcessSource(gomock.NewController(t)), hostmock.NewMockMappingSource(gomock.NewController(t))
+	processes.EXPECT().Process(anything, 7, anything).Return(p, nil).AnyTimes()
+	mappings.EXPECT().Mappings(anything, 7).Return(space, err)
+	return getProcessMemory(processes, mappings)
+}
+
+func TestProcessMemory(t *testing.T) {
+	db := host.Process{PID: 7, Name: "db", RSSBytes: new(uint64(gib))}
+	space := host.Mappings{Groups: []host.MappingGroup{{Path: "/a", RSSBytes: 1}, {RSSBytes: 900}, {Path: "/b", RSSBytes: 5}}}
+	out := tooltest.Call[processMemory](t, processMemoryTool(t, db, space, nil), `{"pid":7,"mapping_limit":2}`)
+	assert.Equal(t, []mapping{{Path: "[anon]", RSSBytes: 900}, {Path: "/b", RSSBytes: 5}}, out.Mappings)
+	assert.Equal(t, []int{2, 3}, []int{out.ReturnedMappings, out.TotalMappings})
+
+	assert.ErrorIs(t, tooltest.Fail(t, processMemoryTool(t, db, host.Mappings{}, fs.ErrPermission), `{"pid":7}`), fs.ErrPermission)
+	out = tooltest.Call[processMemory](t, processMemoryTool(t, db, host.Mappings{}, errors.ErrUnsupported), `{"pid":7}`)
+	assert.EqualValues(t, gib, out.RSSBytes)
+	assert.Contains(t, out.Notes[0], "unavailable")
+
+	for want, p := range map[string]host.Process{"is a zombie": {State: host.StateZombie}, "is a kernel thread": {KernelThread: true}} {
+		assert.Contains(t, tooltest.Call[processMemory](t, processMemoryTool(t, p, host.Mappings{}, host.ErrNoProcess), `{"pid":7}`).Summary, want)
+	}
+}
+
+func TestTrendTurnsBeyondFivePercent(t *testing.T) {
+	for step, want := range map[int]string{25: "stable", 26: "increasing", -25: "stable", -26: "decreasing"} {
+		synctest.Test(t, func(t *testing.T) {
+			memory := hostmock.NewMockMemorySource(gomock.NewController(t))
+			for i := range 3 {
+				memory.EXPECT().Memory(anything).Return(host.Memory{TotalBytes: 2000, AvailableBytes: uint64(1000 - i*step)}, nil)
+			}
+			out := tooltest.Call[memoryTrend](t, sampleMemoryTrend(memory, nil), `{"duration_seconds":2}`)
+			assert.Equal(t, []any{want, float64(step), float64(step) / 500}, []any{out.Trend, *out.Slope, *out.ChangeRatio})
+		})
+	}
+}
+
+func TestTrendEndsWhenThePIDIsReused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		memory, processes := hostmock.NewMockMemorySource(gomock.NewController(t)), hostmock.NewMockProcessSource(gomock.NewController(t))
+		memory.EXPECT().Memory(anything).Return(host.Memory{TotalBytes: gib}, nil).AnyTimes()
+		for i, start := range []uint64{500, 500, 900} {
+			processes.EXPECT().Process(anything, 7, anything).Return(host.Process{PID: 7, Start: start, RSSBytes: new(uint64(100 << i))}, nil)
+		}
+		out := tooltest.Call[memoryTrend](t, sampleMemoryTrend(memory, processes), `{"pid":7}`)
+		require.Len(t, out.Samples, 2)
+		assert.Equal(t, "increasing", out.Trend)
+		assert.Contains(t, out.Notes[0], "exited")
+	})
+}
