@@ -34,7 +34,7 @@ func TestProcessListAndDetailsAgreeWithPs(t *testing.T) {
 			session := harness.Start(t, "--source", source)
 			row := harness.Call[listedProcesses](t, session, "list_processes", `{"sort_by":"memory","name":"stage","duration_seconds":0}`).Processes[0]
 			ps := procpsNumbers(t, "", "ps", "-o", "pid=,ppid=,rss=,nice=", "-p", strconv.Itoa(subject.PID))
-			assert.Equal(t, ps[:2], []float64{float64(row.PID), float64(row.PPID)})
+			assert.Equal(t, []int{int(ps[0]), int(ps[1])}, []int{row.PID, row.PPID})
 			assert.InEpsilon(t, ps[2]*1024, row.RSS, 0.02)
 			assert.Contains(t, row.Command, "subject --password=[redacted]")
 

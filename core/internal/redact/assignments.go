@@ -10,6 +10,9 @@ func (s *scanner) findAssignments() {
 		case c == ':' && strings.HasPrefix(s.text[i:], "://"):
 			s.urlCredentials(i + len("://"))
 		case c == ':' || c == '=':
+			if s.givesUp(i) {
+				return
+			}
 			i = max(i, s.assignment(i)-1)
 		case c == '@':
 			s.bareCredentials(i)
@@ -62,7 +65,7 @@ func (s *scanner) assignedValue(name span, start int) span {
 	isHeader := s.at(name.end) == ':'
 	switch {
 	case isHeader && hasSuffixFold(key, "cookie"):
-		return span{start, s.skip(start, func(c byte) bool { return c >= ' ' && c != '"' && c != '\'' })}
+		return s.weigh(span{start, s.skip(start, func(c byte) bool { return c >= ' ' && c != '"' && c != '\'' })})
 	case hasSuffixFold(key, "authorization") || hasSuffixFold(key, "auth"):
 		if end := s.skip(start, isLetter); s.at(end) == ' ' && isScheme(s.text[start:end]) {
 			return s.value(end+1, false)

@@ -33,7 +33,7 @@ func habitsOf(program string) (habits, bool) {
 		return habits{options: "-p"}, true
 	case "redis-cli", "valkey-cli", "keydb-cli", "redis-benchmark":
 		return habits{options: "-a AUTH auth"}, true
-	case "sqlcmd", "bcp", "osql", "tsql", "ipmitool", "zip", "unzip", "mosquitto_pub", "mosquitto_sub", "iscsiadm":
+	case "sqlcmd", "bcp", "osql", "tsql", "ipmitool", "zip", "unzip", "mosquitto_pub", "mosquitto_sub", "iscsiadm": //nolint:misspell // the program is spelt so
 		return habits{options: "-P"}, true
 	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldapcompare":
 		return habits{options: "-w"}, true

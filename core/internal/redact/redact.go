@@ -53,6 +53,24 @@ type span struct{ start, end int }
 type scanner struct {
 	text    string
 	secrets []span
+	weighed int // bytes looked at as possible values
+}
+
+// weigh counts a possible value as looked at.
+func (s *scanner) weigh(value span) span {
+	s.weighed += value.end - value.start
+	return value
+}
+
+// givesUp hides everything from i on, in text that is built to be scanned over
+// and over, such as "key=key=key=". That keeps the time linear.
+func (s *scanner) givesUp(i int) bool {
+	if s.weighed <= 16*len(s.text)+4096 {
+		return false
+	}
+	s.weighed = 0
+	s.hide(span{i, len(s.text)})
+	return true
 }
 
 // at returns the byte at i, or a space outside the text.

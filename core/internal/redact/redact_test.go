@@ -86,6 +86,14 @@ func TestHarmlessTextIsKept(t *testing.T) {
 	}
 }
 
+func TestTextBuiltToBeSlowIsHiddenInstead(t *testing.T) {
+	for _, text := range []string{strings.Repeat("key=", 50_000), "curl " + strings.Repeat("-u=", 50_000)} {
+		got := redact.Text(text)
+		assert.Less(t, len(got), 200)
+		assert.True(t, strings.HasSuffix(got, redact.Mark))
+	}
+}
+
 func TestName(t *testing.T) {
 	for name, want := range map[string]bool{"apiKey": true, "DB_PASSWORD": true, "key": false, "password_file": false, "": false} {
 		assert.Equal(t, want, redact.Name(name), name)

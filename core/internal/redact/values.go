@@ -7,7 +7,7 @@ import "strings"
 func (s *scanner) value(start int, wholeArgument bool) span {
 	switch {
 	case wholeArgument:
-		return span{start, s.skip(start, func(c byte) bool { return c != boundary })}
+		return s.weigh(span{start, s.skip(start, func(c byte) bool { return c != boundary })})
 	case s.at(start) == '\\' && isQuote(s.at(start+1)): // JSON inside a string
 		return s.quoted(start+2, s.text[start:start+2])
 	case isQuote(s.at(start)):
@@ -20,7 +20,7 @@ func (s *scanner) value(start int, wholeArgument bool) span {
 		}
 		end++
 	}
-	return span{start, end}
+	return s.weigh(span{start, end})
 }
 
 // quoted runs to the closing quote or, in text that was cut short, to the end.
@@ -32,7 +32,7 @@ func (s *scanner) quoted(start int, quote string) span {
 		}
 		end++
 	}
-	return span{start, min(end, len(s.text))}
+	return s.weigh(span{start, min(end, len(s.text))})
 }
 
 // closesQuote reports whether the byte at i ends a string that began before the value.
@@ -55,7 +55,7 @@ func (s *scanner) listValue(start int) span {
 	for !isBlank(s.at(end)) && !s.closesQuote(end) && !s.beginsPair(end) {
 		end++
 	}
-	return span{start, end}
+	return s.weigh(span{start, end})
 }
 
 // beginsPair reports whether the byte at i is followed by another name and its "=".

@@ -6,7 +6,7 @@ import "strings"
 // program takes in its own way, and those known by their looks.
 func (s *scanner) findWords() {
 	var current command
-	for i := 0; i < len(s.text); {
+	for i := 0; i < len(s.text) && !s.givesUp(i); {
 		if c := s.text[i]; !isWordByte(c) {
 			if c == ';' || c == '|' || c == '&' || c == '\n' {
 				current = command{}

@@ -34,6 +34,7 @@ func orderFor(key string, sampled bool) ordering {
 	seconds := func(s float64) string { return human.Decimal(s, 2) + " s" }
 	switch key {
 	case "memory":
+		order.needs = host.WithMemory
 		by("resident memory", size, func(f *figures) *float64 { return asFloat(f.RSSBytes) })
 	case "memory_growth":
 		by("memory growth", suffixed(size, "/s"), func(f *figures) *float64 { return f.GrowthRate })

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -65,11 +66,8 @@ func listProcesses(processes host.ProcessSource, commands host.CommandSource) to
 			return processList{}, tool.Invalidf(`"duration_seconds" is 0; "sort_by" memory_growth needs it above 0`)
 		}
 		order := orderFor(in.SortBy, in.DurationSeconds > 0)
-		want := host.WithMemory | order.needs
-		if in.GroupBy == "cgroup" {
-			want |= host.WithCgroup
-		}
-		table, measured, err := measure(ctx, processes, want|host.WithUser, in.DurationSeconds)
+		want := in.needs() | order.needs
+		table, measured, err := measure(ctx, processes, want, in.DurationSeconds)
 		if err != nil {
 			return processList{}, err
 		}
@@ -78,7 +76,9 @@ func listProcesses(processes host.ProcessSource, commands host.CommandSource) to
 		out.MatchingProcesses = len(matching)
 		entries := order.rank(matching)
 		if in.GroupBy == "" {
-			out.addProcesses(ctx, entries[:min(in.Limit, len(entries))], commands)
+			returned := entries[:min(in.Limit, len(entries))]
+			complete(ctx, processes, returned, shown&^want)
+			out.addProcesses(ctx, returned, commands)
 		} else {
 			out.addGroups(order.group(entries, in.GroupBy), in.Limit)
 		}
@@ -87,6 +87,33 @@ func listProcesses(processes host.ProcessSource, commands host.CommandSource) to
 		noteUnseen(&out.Result, table)
 		return out, ctx.Err()
 	})
+}
+
+// shown are the costly fields that every row has.
+const shown = host.WithMemory | host.WithUser
+
+// needs is what must be read of every process. A plain snapshot leaves the rest
+// to the rows returned, which saves a third of its time.
+func (in listInput) needs() host.ProcessFields {
+	switch {
+	case in.GroupBy == "cgroup":
+		return shown | host.WithCgroup
+	case in.GroupBy != "" || in.User != "" || in.DurationSeconds > 0:
+		return shown
+	}
+	return 0
+}
+
+// complete reads the missing fields of entries.
+func complete(ctx context.Context, source host.ProcessSource, entries []entry, missing host.ProcessFields) {
+	if missing == 0 {
+		return
+	}
+	for _, e := range entries {
+		if again, err := source.Process(ctx, e.PID, missing); err == nil && rates.Same(e.Process.Process, &again) {
+			e.User, e.RSSBytes = cmp.Or(e.User, again.User), cmp.Or(e.RSSBytes, again.RSSBytes)
+		}
+	}
 }
 
 // measure reads the table twice, or once and without rates if seconds is 0.

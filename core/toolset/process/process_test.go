@@ -128,7 +128,9 @@ func TestFiltersSeeFullNamesAndNoSecrets(t *testing.T) {
 		`"name":"a-very-long-name-one"`: {1}, `"name":"VERY"`: {1, 2}, `"name":"shop.py"`: {3}, `"name":"hunter2"`: nil,
 		`"user":"app"`: {1}, `"user":"1000"`: {1}, `"state":"Z"`: {4},
 	} {
-		out := tooltest.Call[processList](t, listProcesses(tables(t, table), commandLines(t, lines, new([]int))), `{"duration_seconds":0,`+filter+`}`)
+		source := tables(t, table)
+		source.EXPECT().Process(anything, anything, shown).Return(host.Process{}, host.ErrNoProcess).MaxTimes(len(want))
+		out := tooltest.Call[processList](t, listProcesses(source, commandLines(t, lines, new([]int))), `{"duration_seconds":0,`+filter+`}`)
 		var got []int
 		for _, row := range out.Processes {
 			got = append(got, row.PID)
