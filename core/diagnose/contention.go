@@ -107,7 +107,7 @@ func (s *scene) crowdedMachine() []Finding {
 	}
 	return []Finding{{
 		Severity: warning, NextCall: Call{Tool: "get_system_info"},
-		Title:    fmt.Sprintf("tasks waited for a CPU %s of the time, though none that can be seen waited long", percent(stalled)),
+		Title:    fmt.Sprintf("tasks waited for a CPU %s of the time; who they are cannot be seen from here", percent(stalled)),
 		Evidence: Evidence{Measure: "stalled_percent", Threshold: cpuStallPercent, StalledPercent: figure(stalled)},
 	}}
 }

@@ -121,7 +121,8 @@ func (t *tracer) follow(ctx context.Context, table host.ProcessTable) {
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, a.threads-b.threads) })
 	for _, c := range candidates {
-		if t.followed < c.budget && ctx.Err() == nil {
+		// One large process may overdraw the budget, but not by more than as much again.
+		if t.followed < c.budget && t.followed+c.threads <= 2*c.budget && ctx.Err() == nil {
 			t.traces[c.pid].First = t.closeReading(ctx, c.pid)
 			t.followed += c.threads
 		}
