@@ -8,9 +8,6 @@ import (
 
 // drawLog prints entries whole, where a table would clip the very text that was asked for.
 func drawLog(s *screen, result report.Value) report.Value {
-	if !result.Get("next_cursor").Known() { // nothing older is left
-		result = result.Without("next_cursor")
-	}
 	s.gap()
 	var file string
 	for _, entry := range result.Get("entries").Items {
@@ -31,5 +28,5 @@ func drawLog(s *screen, result report.Value) report.Value {
 		}
 		s.paragraph(span{lead, dim}, span{text: text})
 	}
-	return result.Without("entries")
+	return withoutNull(result, "next_cursor").Without("entries")
 }

@@ -59,6 +59,14 @@ func simulation(draw picture) picture {
 	}
 }
 
+// withoutNull drops a field whose null means "there is none" rather than unknown.
+func withoutNull(result report.Value, key string) report.Value {
+	if result.Get(key).Known() {
+		return result
+	}
+	return result.Without(key)
+}
+
 // leaveOut drops fields too bulky to print, and says where to find them.
 func (s *screen) leaveOut(result report.Value, keys ...string) report.Value {
 	present := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !result.Get(key).Known() })

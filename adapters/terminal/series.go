@@ -13,7 +13,7 @@ const mostSampleRows = 12
 
 // drawSeries gives each figure of the samples a sparkline and its range.
 func drawSeries(s *screen, result report.Value) report.Value {
-	result = asPercentages(result, "mean")
+	result = asPercentages(withoutNull(result, "pid"), "mean")
 	samples := result.Get("samples").Map(func(sample report.Value) report.Value {
 		ratios := asPercentages(sample, "ratios").Get("ratios").Items
 		sample = sample.Without("ratios")
@@ -64,7 +64,15 @@ func trend(samples report.Value, key string, width int) (report.Field, bool) {
 	}
 	low, high := slices.Min(known), slices.Max(known)
 	extremes := slices.Compact([]string{report.NumberOf(key, low).Words(), report.NumberOf(key, high).Words()})
-	// The scale spans at least 5% of the peak, so that noise does not look like a trend.
-	line := sparkline(values, low, max(high, low+high/20), width)
+	switch {
+	case strings.HasSuffix(key, "percent"):
+		low, high = 0, 100
+	case strings.HasSuffix(key, "_bytes"):
+		// A level moves little, so its scale starts at its lowest; 5% of it keeps noise from looking like a trend.
+		high = max(high, low+high/20)
+	default:
+		low = 0
+	}
+	line := sparkline(values, low, high, width)
 	return report.Field{Label: report.Label(key), Text: line + indent + strings.Join(extremes, " to ")}, true
 }

@@ -7,8 +7,8 @@ import (
 	"oslens.invalid/oslens.git/adapters/internal/report"
 )
 
-// Text is not clipped to less than this to make a table fit.
-const narrowestText = 24
+// Text is clipped down to tightText to keep a table in one piece, and to roomyText once it must be split anyway.
+const tightText, roomyText = 16, 24
 
 // column is a report.Column with the room it is given.
 type column struct {
@@ -34,9 +34,13 @@ func (s *screen) table(source []report.Column) {
 	for i, c := range columns {
 		columns[i].width = max(widest(c.Cells), widest(strings.Fields(c.Label)))
 	}
+	if tight := shrunk(slices.Clone(columns), s.width, tightText); tableWidth(tight) <= s.width {
+		s.columns(tight)
+		return
+	}
 	for rest := columns[1:]; ; s.gap() {
 		count := min(1, len(rest))
-		for count < len(rest) && tableWidth(shrunk(slices.Concat(columns[:1], rest[:count+1]), s.width, narrowestText)) <= s.width {
+		for count < len(rest) && tableWidth(shrunk(slices.Concat(columns[:1], rest[:count+1]), s.width, roomyText)) <= s.width {
 			count++
 		}
 		s.columns(shrunk(slices.Concat(columns[:1], rest[:count]), s.width, 1))

@@ -7,10 +7,7 @@ func drawMemoryUse(s *screen, result report.Value) report.Value {
 	s.usage("memory", result.Get("memory", "used_bytes"), result.Get("memory", "total_bytes"))
 	s.usage("swap", result.Get("swap", "used_bytes"), result.Get("swap", "total_bytes"))
 	s.usage("cgroup", result.Get("cgroup", "working_set_bytes"), result.Get("cgroup", "limit_bytes"))
-	if !result.Get("cgroup").Known() { // no limit binds
-		result = result.Without("cgroup")
-	}
-	return s.leaveOut(result, "proc_meminfo")
+	return s.leaveOut(withoutNull(result, "cgroup"), "proc_meminfo")
 }
 
 func (s *screen) usage(label string, used, total report.Value) {
@@ -60,9 +57,7 @@ func drawDistribution(_ *screen, result report.Value) report.Value {
 	case "files":
 		directoryFigure = "file_count"
 	}
-	if !result.Get("other_extensions").Known() { // there are none
-		result = result.Without("other_extensions")
-	}
+	result = withoutNull(result, "other_extensions")
 	result = replaceRows(result, withBars(result.Get("largest_directories"), directoryFigure))
 	return replaceRows(result, withBars(result.Get("largest_files"), fileFigure))
 }
