@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"math"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -11,7 +12,8 @@ import (
 // The filter is assembled here because go-seccomp-bpf fills the system call
 // tables of every architecture at each start, and has one errno for all rules.
 
-// A rule gives its verdict on a system call that meets all its conditions. The first to match wins.
+// A rule gives its verdict on a system call that meets all its conditions. The
+// first to match wins, and one that allows without conditions comes last.
 type rule struct {
 	call       uint32
 	conditions []condition
@@ -58,12 +60,25 @@ func (a argument) isNull() []condition {
 }
 
 // compile refuses whatever no rule matches. That covers x32, whose calls have numbers of their own.
+// The kernel's time to install a filter grows with its length and with the paths through it.
 func compile(rules []rule) []unix.SockFilter {
 	refuse := give(unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM))
-	filter := []unix.SockFilter{load(architectureOffset), skip(architecture, 1, 0), refuse, load(callOffset)}
+	filter := make([]unix.SockFilter, 0, 256)
+	filter = append(filter, load(architectureOffset), skip(architecture, 1, 0), refuse, load(callOffset))
+	var free []uint32
 	for _, r := range rules {
+		if len(r.conditions) == 0 && r.verdict == unix.SECCOMP_RET_ALLOW {
+			free = append(free, r.call)
+			continue
+		}
 		body := r.body()
 		filter = append(append(filter, skip(r.call, 0, len(body))), body...)
+	}
+	slices.Sort(free)
+	for calls := range slices.Chunk(free, 12) {
+		search := append(oneOf(calls, 1), give(unix.SECCOMP_RET_ALLOW), refuse)
+		beyond := unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JGT | unix.BPF_K, K: calls[len(calls)-1], Jt: uint8(len(search))}
+		filter = append(append(filter, beyond), search...)
 	}
 	return append(filter, refuse)
 }
@@ -71,18 +86,24 @@ func compile(rules []rule) []unix.SockFilter {
 // body returns the verdict, or else leaves the call's number loaded for the next rule.
 func (r rule) body() []unix.SockFilter {
 	body := []unix.SockFilter{give(r.verdict)}
-	if len(r.conditions) == 0 {
-		return body
-	}
 	for _, c := range r.conditions {
-		test := []unix.SockFilter{load(c.offset), {Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: c.mask}}
-		last := len(c.values) - 1
-		for i, value := range c.values[:last] {
-			test = append(test, skip(value, last-i, 0))
+		test := []unix.SockFilter{load(c.offset)}
+		if c.mask != math.MaxUint32 {
+			test = append(test, unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: c.mask})
 		}
-		body = append(append(test, skip(c.values[last], 0, len(body))), body...)
+		body = slices.Concat(test, oneOf(c.values, len(body)), body)
 	}
 	return append(body, load(callOffset))
+}
+
+// oneOf goes on if one of the values is loaded, and otherwise skips that many steps.
+func oneOf(values []uint32, otherwise int) []unix.SockFilter {
+	steps := make([]unix.SockFilter, len(values))
+	for i, value := range values {
+		steps[i] = skip(value, len(values)-1-i, 0)
+	}
+	steps[len(steps)-1].Jf = uint8(otherwise)
+	return steps
 }
 
 func load(offset uint32) unix.SockFilter {

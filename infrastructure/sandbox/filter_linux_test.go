@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,6 +25,8 @@ func verdict(filter []unix.SockFilter, arch, call uint32, arguments ...uint64) u
 			return step.K
 		case skip(0, 0, 0).Code:
 			at += int(map[bool]uint8{true: step.Jt, false: step.Jf}[loaded == step.K])
+		case unix.BPF_JMP | unix.BPF_JGT | unix.BPF_K:
+			at += int(map[bool]uint8{true: step.Jt, false: step.Jf}[loaded > step.K])
 		default:
 			loaded &= step.K
 		}
@@ -55,4 +58,15 @@ func TestTheFirstRuleToMeetAllItsConditionsWins(t *testing.T) {
 	assert.Equal(t, refused, verdict(filter, architecture, 7, 4, 1<<32), "a pointer has two halves")
 	assert.Equal(t, refused, verdict(filter, architecture, 7, 4, 8), "an argument is not taken for the call's number")
 	assert.Equal(t, allowed, verdict(filter, architecture, 8))
+}
+
+func TestExactlyTheListedCallsAreAllowed(t *testing.T) {
+	var listed []uint32
+	for call := uint32(300); call > 0; call -= 3 {
+		listed = append(listed, call)
+	}
+	filter := compile(allowAll(listed...))
+	for call := range uint32(310) {
+		assert.Equal(t, slices.Contains(listed, call), verdict(filter, architecture, call) == allowed, call)
+	}
 }
