@@ -11,7 +11,7 @@ export PREFIX DESTDIR PLATFORMS VERSION
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
 .PHONY: build run cover generate fuzz soak bench test lint cross tidy interop interop-view
-.PHONY: install uninstall dist release tidy-check interop-install
+.PHONY: install uninstall dist release tidy-check interop-install interop-proxy
 
 build:
 	$(BUILD) -o bin/ ./apps/oslens ./apps/oslens-eval
@@ -58,7 +58,7 @@ lint:
 	$(GOLANGCI) run $(PACKAGES)
 
 # Checks against software that we do not control. They need Node, and Chromium on PATH.
-interop: interop-view interop-install
+interop: interop-view interop-install interop-proxy
 
 interop-view: build tests/interop/node_modules
 	cd tests/interop && npm run check && npm run test:view
@@ -66,6 +66,10 @@ interop-view: build tests/interop/node_modules
 # The tests install from the module cache alone, which tidy-check fills.
 interop-install: tidy-check
 	go test -tags interop -count=1 -timeout 30m ./tests/install
+
+# Two replicas behind nginx, and 50,000 calls from 64 clients.
+interop-proxy:
+	go test -tags interop -count=1 -v -run 'TestProxy|TestFullLoad' ./tests/httpe2e
 
 tests/interop/node_modules: tests/interop/package-lock.json
 	cd tests/interop && npm ci --ignore-scripts --no-audit --no-fund
