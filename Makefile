@@ -4,9 +4,6 @@ GOLANGCI := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.
 BUILD    := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 SCRIPTS  := apps/oslens/packaging
 
-PREFIX ?= /usr/local
-export PREFIX DESTDIR PLATFORMS VERSION
-
 # The race detector needs a C compiler; without one the tests run without it.
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
@@ -80,20 +77,21 @@ cross:
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o /dev/null ./apps/oslens || exit; \
 	done
 
+# The scripts read PREFIX, DESTDIR, PLATFORMS and VERSION, which make passes on from its command line.
 install:
-	$(SCRIPTS)/install.sh
+	@$(SCRIPTS)/install.sh
 
 uninstall:
-	$(SCRIPTS)/install.sh uninstall
+	@$(SCRIPTS)/install.sh uninstall
 
 dist:
-	$(SCRIPTS)/dist.sh
+	@$(SCRIPTS)/dist.sh
 
 release:
-	$(SCRIPTS)/release.sh
+	@$(SCRIPTS)/release.sh
 
 tidy:
-	$(SCRIPTS)/tidy.sh
+	@$(SCRIPTS)/tidy.sh
 
 tidy-check:
-	$(SCRIPTS)/tidy.sh check
+	@$(SCRIPTS)/tidy.sh check

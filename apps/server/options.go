@@ -40,7 +40,7 @@ func WithInstructions(instructions string) Option {
 }
 
 // WithSettings changes the default settings. They are YAML or JSON, as in a
-// configuration file, which still beats them.
+// configuration file, which still beats them. A second use replaces the first.
 func WithSettings(settings string) Option {
 	return func(b *wiring.Blueprint) { b.Settings = settings }
 }

@@ -2,12 +2,9 @@ package library
 
 import (
 	"context"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -57,35 +54,13 @@ func TestEchoReportsProgressAndIsCancelled(t *testing.T) {
 	assert.Eventually(t, func() bool {
 		records, _ := os.ReadFile(audit)
 		return strings.Contains(string(records), `"outcome":"cancelled"`)
-	}, 20*time.Second, 20*time.Millisecond)
+	}, harness.Patience, 20*time.Millisecond)
 }
 
 func TestEchoOverHTTP(t *testing.T) {
-	command, log := example(t, "echo", "--http", "0"), &harness.Buffer{}
-	command.Stderr = log
-	require.NoError(t, command.Start())
-	defer func() {
-		_ = command.Process.Kill()
-		_ = command.Wait()
-	}()
-	var printed []string
-	tokenAndURL := regexp.MustCompile(`(?s)(Bearer \S+).*url=(\S+)\n`)
-	require.Eventually(t, func() bool {
-		printed = tokenAndURL.FindStringSubmatch(log.String())
-		return printed != nil
-	}, 20*time.Second, 10*time.Millisecond, log)
-
-	const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "echo", "arguments": {"message": "hello"}}}`
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, printed[2]+"/invoke", strings.NewReader(call))
-	require.NoError(t, err)
-	request.Header.Set("Authorization", printed[1])
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	assert.Contains(t, string(reply), `"message":"hello"`)
+	server := harness.Listen(t, example(t, "echo", "--http", "0"))
+	session := server.Connect(t, server.AwaitLog(t, `Bearer (\S+)`), "", nil)
+	assert.Contains(t, session.Text(t, "echo", `{"message": "hello"}`), `"message":"hello"`)
 }
 
 func TestClientCallsEcho(t *testing.T) {

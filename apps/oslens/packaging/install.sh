@@ -2,6 +2,7 @@
 # Installs the binary and its completions under $DESTDIR$PREFIX or, given "uninstall", removes them.
 . "$(dirname "$0")/common.sh"
 
+PREFIX=${PREFIX-/usr/local}
 # Not every shell expands the tilde in "make install PREFIX=~/.local".
 root=${DESTDIR:-}${PREFIX/#\~/${HOME:-}}
 
