@@ -29,11 +29,11 @@ func (h *Handler) Serve(ctx context.Context, listener net.Listener, drain time.D
 		// Strangers can cause these at will, failed TLS handshakes above all.
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	accepting, stopped := context.WithCancelCause(context.WithoutCancel(ctx))
+	go func() { stopped(server.Serve(listener)) }()
 	select {
-	case err := <-failed:
-		return err
+	case <-accepting.Done():
+		return context.Cause(accepting)
 	case <-ctx.Done():
 	}
 
@@ -45,7 +45,7 @@ func (h *Handler) Serve(ctx context.Context, listener net.Listener, drain time.D
 	// Shutdown closes idle connections at once, and would reset a request already
 	// on its way in one. So stop accepting, and give those a moment to arrive.
 	_ = listener.Close()
-	<-failed
+	<-accepting.Done()
 	time.Sleep(lastRequests)
 	connections.closeUnused()
 	lastReplies, cancel := context.WithDeadline(context.WithoutCancel(ctx), end.Add(time.Second))

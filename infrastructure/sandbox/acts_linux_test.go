@@ -23,7 +23,8 @@ func errorOf[T any](_ T, err error) error { return err }
 
 func raw(call uintptr, arguments ...uintptr) func() error {
 	return func() error {
-		a := append(arguments, make([]uintptr, 6)...)
+		var a [6]uintptr
+		copy(a[:], arguments)
 		if _, _, errno := unix.Syscall6(call, a[0], a[1], a[2], a[3], a[4], a[5]); errno != 0 {
 			return errno
 		}

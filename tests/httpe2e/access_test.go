@@ -235,7 +235,7 @@ func TestTheLinesThatTokenPrintsLetItsTokenIn(t *testing.T) {
 	for _, name := range []string{"assistant", "null", "007", "ops: #1 [eu]", "Équipe.A"} {
 		printed := harness.Run(t, harness.Command(t, "token", name)).Stdout
 		s := configure(t, nil)
-		require.NoError(t, os.WriteFile(s.configFile()+".yaml", []byte(printed[strings.Index(printed, "security:"):]), 0o600))
+		require.NoError(t, os.WriteFile(s.configFile()+".yaml", []byte(regexp.MustCompile(`(?s)security:.*`).FindString(printed)), 0o600))
 		s.HTTPServer = harness.Listen(t, harness.Command(t, "--http", "0", "--config", s.configFile()+".yaml"))
 		assert.NoError(t, s.send(t, invoke(seek(1)).as(regexp.MustCompile(`oslens_\S+`).FindString(printed))).answers(1), name)
 		s.AwaitLog(t, regexp.QuoteMeta(`"agent":"`+name+`"`))

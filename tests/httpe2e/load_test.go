@@ -6,9 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"net"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -36,21 +36,31 @@ func (s *server) recordedSeeks(t *testing.T) map[int]int {
 	return counts
 }
 
-// crowd has clients, spread over two agents and every way of calling, run work until it returns false.
-func (s *server) crowd(t *testing.T, clients int, work func(ask func(call) request) bool) {
+// A crowd is clients, spread over two agents and every way of calling.
+type crowd []func(call) request
+
+func (s *server) crowd(t *testing.T, size int) (clients crowd) {
 	t.Helper()
-	var all sync.WaitGroup
-	defer all.Wait()
-	for i := range clients {
+	for i := range size {
 		token := []string{alice, bob}[i%2]
 		ways := s.ways(t, token)
 		way := ways[slices.Sorted(maps.Keys(ways))[i/2%len(ways)]]
+		clients = append(clients, func(c call) request { return way(c).as(token) })
+	}
+	return clients
+}
+
+// run has each client repeat work until it returns false.
+func (c crowd) run(work func(ask func(call) request) bool) {
+	var all sync.WaitGroup
+	for _, ask := range c {
 		all.Go(func() {
-			for work(func(c call) request { return way(c).as(token) }) {
+			for work(ask) {
 				continue
 			}
 		})
 	}
+	all.Wait()
 }
 
 func TestLoad(t *testing.T) {
@@ -60,15 +70,16 @@ func TestLoad(t *testing.T) {
 
 func checkLoad(t *testing.T, calls int) {
 	t.Helper()
-	const rounds, clients = 5, 64
+	const rounds = 5
 	s := start(t, nil)
+	clients := s.crowd(t, 64)
 	var resident []int
 	var abandoned atomic.Int64
 	began := time.Now()
 	for round := range rounds {
 		var last atomic.Int64
 		last.Store(int64(round * calls / rounds))
-		s.crowd(t, clients, func(ask func(call) request) bool {
+		clients.run(func(ask func(call) request) bool {
 			id := int(last.Add(1))
 			if id > (round+1)*calls/rounds {
 				return false
@@ -83,9 +94,10 @@ func checkLoad(t *testing.T, calls int) {
 		resident = append(resident, harness.StatusBytes(t, s.Process.Pid, "VmRSS")>>20)
 	}
 	peak := harness.StatusBytes(t, s.Process.Pid, "VmHWM") >> 20
+	t.Log(regexp.MustCompile(`(?m)^process_cpu_seconds_total .*`).FindString(s.send(t, get("/metrics").as(alice)).body))
 	t.Logf("%d calls and %d abandoned in %v; MiB after each round %v, at the peak %d", calls, abandoned.Load(), time.Since(began), resident, peak)
 	assert.Less(t, peak, 100)
-	assert.Less(t, slices.Min(resident[3:]), slices.Max(resident[:2])+15, "memory is flat")
+	assert.Less(t, slices.Min(resident[3:]), slices.Max(resident[:2])+10, "memory is flat")
 
 	s.stop(t)
 	recorded := s.recordedSeeks(t)
@@ -116,7 +128,7 @@ func (s *server) sendAtItsPace(ctx context.Context, id int, ask func(call) reque
 	defer conn.Close()
 	body := seek(id).message("")
 	for piece := range slices.Chunk([]byte(invokeHead(bob, len(body))+body), 16) {
-		if _, err := io.WriteString(conn, string(piece)); err != nil {
+		if _, err := conn.Write(piece); err != nil {
 			return reply{}, fmt.Errorf("a slow sender: %w", err)
 		}
 		time.Sleep(5 * time.Millisecond)
@@ -130,15 +142,8 @@ func TestAfterKill9EveryReplyHasItsRecord(t *testing.T) {
 	const clients = 16
 	var last atomic.Int64
 	var received sync.Map
-	// The crowd's sessions must all be open before anyone is killed.
-	var arrived sync.WaitGroup
-	arrived.Add(clients)
-	s.crowd(t, clients, func(ask func(call) request) bool {
+	s.crowd(t, clients).run(func(ask func(call) request) bool {
 		id := int(last.Add(1))
-		if id <= clients {
-			arrived.Done()
-			arrived.Wait()
-		}
 		if id == 400 {
 			assert.NoError(t, s.Process.Kill())
 		}

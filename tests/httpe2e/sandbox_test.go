@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"oslens.invalid/oslens.git/tests/internal/harness"
 )
@@ -143,4 +145,31 @@ func TestDoctorSaysWhatIsInForce(t *testing.T) {
 		assert.Regexp(t, c.want, exit.Stdout+exit.Stderr)
 		assert.NoFileExists(t, s.auditFile())
 	}
+}
+
+func TestTheIssuersNameIsLookedUpFromTheSandbox(t *testing.T) {
+	t.Parallel()
+	harness.Isolate(t, func(t *testing.T) {
+		// With no resolv.conf, the name server is on loopback. This one knows no name.
+		require.NoError(t, unix.Mount("tmpfs", "/etc", "tmpfs", 0, "size=4k"))
+		names, err := net.ListenPacket("udp", "127.0.0.1:53")
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = names.Close() })
+		go func() {
+			for message := make([]byte, 1500); ; {
+				size, asker, err := names.ReadFrom(message)
+				if err != nil {
+					return
+				}
+				message[2], message[3] = 0x85, 0x83
+				_, _ = names.WriteTo(message[:size], asker)
+			}
+		}()
+		s := configure(t, settings{"security.oauth.issuer": "https://a.test", "security.oauth.audience": audience})
+		command := s.command(t)
+		command.Env = []string{"NO_PROXY=*"}
+		s.HTTPServer = harness.Listen(t, command)
+		assert.Equal(t, http.StatusUnauthorized, s.send(t, invoke(seek(1)).as("a.b.c")).status)
+		assert.Contains(t, s.records(t)[0].Reason, "127.0.0.1:53: no such host")
+	})
 }

@@ -85,7 +85,7 @@ func TestTLSServesBothHTTPVersionsAndTheCertifiedName(t *testing.T) {
 	s.Transport.TLSClientConfig = ca.clientConfig()
 	named := modern(seek(1)).as(alice).with(header{"Host": "oslens.example.com"})
 	for major, client := range map[int]*server{1: s.through(t, ca.clientConfig()), 2: s} {
-		response, err := client.begin(t.Context(), named) //nolint:bodyclose // readReply closes it
+		response, err := client.begin(t.Context(), named)
 		require.NoError(t, err)
 		got, err := readReply(response)
 		require.NoError(t, err)

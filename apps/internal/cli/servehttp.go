@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -19,6 +20,8 @@ import (
 	"oslens.invalid/oslens.git/apps/internal/config"
 	"oslens.invalid/oslens.git/apps/internal/wiring"
 )
+
+const ballast = 8 << 20
 
 // endpoint is where and how HTTP is to be served.
 type endpoint struct {
@@ -103,6 +106,10 @@ func (p *program) serveHTTP(ctx context.Context, command *cobra.Command, server 
 			p.log.Info("reloaded agents and certificates")
 		}
 	}()
+
+	// The SDK allocates so much for each call that a small heap is collected every few calls. This is
+	// never touched, so it is not resident, and unlike a higher GOGC it does not multiply a large heap.
+	defer runtime.KeepAlive(make([]byte, ballast))
 
 	p.enterSandbox(server)
 	p.log.Info("listening", "url", e.url(listener.Addr()))
