@@ -97,7 +97,7 @@ func checkRange(flag string, value, least, most int) error {
 	return nil
 }
 
-func require(command *cobra.Command, flags ...string) {
+func markRequired(command *cobra.Command, flags ...string) {
 	for _, flag := range flags {
 		cobra.CheckErr(command.MarkFlagRequired(flag))
 	}

@@ -29,7 +29,7 @@ func renderCommand() *cobra.Command {
 	f.cases.declare(command)
 	command.Flags().IntVar(&f.pid, pidFlag, 0, "`PID` of a process of yours that will outlast the run (required)")
 	command.Flags().StringVarP(&f.output, "output", "o", "-", "write the cases to `FILE`; - is standard output")
-	require(command, pidFlag)
+	markRequired(command, pidFlag)
 	return command
 }
 

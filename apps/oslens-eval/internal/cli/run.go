@@ -58,7 +58,7 @@ func runCommand() *cobra.Command {
 	flags.IntVar(&f.maxRounds, "max-rounds", 8, "allow `N` rounds of tool calls in an attempt")
 	flags.Float64Var(&f.temperature, "temperature", 0, "sampling temperature `T` (default: the endpoint's)")
 	flags.Float64Var(&f.timeoutSeconds, "timeout-seconds", 300, "wait `N` seconds for each reply")
-	require(command, "base-url", "model")
+	markRequired(command, "base-url", "model")
 	return command
 }
 
