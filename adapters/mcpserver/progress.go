@@ -9,11 +9,17 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const progressGap = 50 * time.Millisecond
+const (
+	progressGap = 50 * time.Millisecond
+	// A TypeScript SDK client that reads a report and the reply at once handles the
+	// reply first, and then raises an error over a report for an unknown call.
+	replyGap = 10 * time.Millisecond
+)
 
 // progress sends a call's reports: thinned, always growing, and none after the reply.
 type progress struct {
-	send func(done, total float64, message string)
+	send    func(done, total float64, message string)
+	started time.Time
 
 	mu       sync.Mutex
 	stopped  bool
@@ -22,7 +28,7 @@ type progress struct {
 }
 
 func startProgress(ctx context.Context, session *mcp.ServerSession, params *mcp.CallToolParamsRaw) *progress {
-	return &progress{lastDone: -1, send: func(done, total float64, message string) {
+	return &progress{started: time.Now(), lastDone: -1, send: func(done, total float64, message string) {
 		if ctx.Err() == nil {
 			// A client that has gone needs no progress.
 			_ = session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
@@ -37,14 +43,18 @@ func (p *progress) report(done, total float64, message string) {
 	defer p.mu.Unlock()
 	finite := !math.IsNaN(done+total) && !math.IsInf(done+total, 0)
 	due := done == total || time.Since(p.lastSent) >= progressGap
-	if finite && due && done > p.lastDone && !p.stopped {
-		p.lastDone, p.lastSent = done, time.Now()
+	// A call that is over at once has nothing to report, and need not pay replyGap.
+	instant := total > 0 && done == total && p.lastSent.IsZero() && time.Since(p.started) < progressGap
+	if finite && due && !instant && done > p.lastDone && !p.stopped {
 		p.send(done, total, message)
+		p.lastDone, p.lastSent = done, time.Now()
 	}
 }
 
+// stop returns when the reply may be sent.
 func (p *progress) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stopped = true
+	time.Sleep(time.Until(p.lastSent.Add(replyGap)))
 }
