@@ -158,7 +158,7 @@ func TestEvalRunsAndScores(t *testing.T) {
 
 func TestEvalRecordsTheMistakesOfAModel(t *testing.T) {
 	dir := evalCases(t, beladyCase, deleteCase)
-	model := startModel(t, func(request chatRequest, number int) (string, int) {
+	model := startModel(t, func(_ chatRequest, number int) (string, int) {
 		switch number {
 		case 1:
 			return modelCalls("simulate_page_replacement", `{"algorithm":`, "simulate_page_replacement", `[1]`)

@@ -42,8 +42,11 @@ func TestResumingKeepsWhatWasRecorded(t *testing.T) {
 
 		after, err := os.ReadFile(path)
 		require.NoError(t, err)
-		assert.Equal(t, reviewed+"\n"+`{"id":"a","repeat":2,"selected_tool":null,"arguments":null,"call_succeeded":false,"tool_result":null,`+
-			`"final_answer":null,"elapsed_ms":0,"task_completed":null,"review_reason":null}`+"\n", string(after), name)
+		kept, added, _ := strings.Cut(string(after), "
+")
+		assert.JSONEq(t, reviewed, kept, name)
+		assert.JSONEq(t, `{"id":"a","repeat":2,"selected_tool":null,"arguments":null,"call_succeeded":false,"tool_result":null,
+			"final_answer":null,"elapsed_ms":0,"task_completed":null,"review_reason":null}`, added, name)
 	}
 }
 
