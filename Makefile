@@ -7,7 +7,7 @@ SCRIPTS  := apps/oslens/packaging
 # The race detector needs a C compiler; without one the tests run without it.
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
-.PHONY: build run cover generate fuzz soak bench test lint cross tidy interop interop-view
+.PHONY: build run cover generate fuzz soak bench test lint cross tidy interop interop-view interop-clients
 .PHONY: install uninstall dist release tidy-check interop-install interop-proxy
 
 build:
@@ -54,11 +54,14 @@ lint:
 	go vet work
 	$(GOLANGCI) run $(PACKAGES)
 
-# Checks against software that we do not control. They need Node, and Chromium on PATH.
-interop: interop-view interop-install interop-proxy
+# Checks against software that we do not control. They need Node 22.19 or later, and Chromium on PATH.
+interop: interop-view interop-clients interop-install interop-proxy
 
 interop-view: build tests/interop/node_modules
 	cd tests/interop && npm run check && npm run test:view
+
+interop-clients: build tests/interop/node_modules
+	cd tests/interop && npm run test:clients
 
 # The tests install from the module cache alone, which tidy-check fills.
 interop-install: tidy-check
