@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -53,7 +55,9 @@ func TestInstructionsSayWhatCannotBeDone(t *testing.T) {
 func TestACallReportsProgressAndCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var reports atomic.Int32
-	session := harness.Connect(t, harness.Command(t), &mcp.ClientOptions{
+	audit, command := filepath.Join(t.TempDir(), "audit.jsonl"), harness.Command(t)
+	command.Env = append(command.Env, "OSLENS_SECURITY_AUDIT_LOGGING_PATH="+audit)
+	session := harness.Connect(t, command, &mcp.ClientOptions{
 		ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) {
 			if reports.Add(1) == 2 {
 				cancel()
@@ -64,6 +68,11 @@ func TestACallReportsProgressAndCanBeCancelled(t *testing.T) {
 	params.SetProgressToken("p")
 	_, err := session.CallTool(ctx, params)
 	require.ErrorIs(t, err, context.Canceled)
+	// The SDK sends the cancellation in the background, and closing at once would lose it.
+	assert.Eventually(t, func() bool {
+		records, _ := os.ReadFile(audit)
+		return strings.Contains(string(records), `"outcome":"cancelled"`)
+	}, 20*time.Second, 10*time.Millisecond)
 	// The SDK kills a server that lingers, which Close would report.
 	assert.NoError(t, session.Close())
 }
