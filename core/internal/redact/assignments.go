@@ -3,7 +3,7 @@ package redact
 import "strings"
 
 // findAssignments finds the secrets that follow "=" or ":": options, variables,
-// headers, JSON, queries and the credentials in a URL.
+// headers, JSON, XML, queries and the credentials in a URL.
 func (s *scanner) findAssignments() {
 	for i := 0; i < len(s.text); i++ {
 		switch c := s.text[i]; {
@@ -16,6 +16,8 @@ func (s *scanner) findAssignments() {
 			i = max(i, s.assignment(i)-1)
 		case c == '@':
 			s.bareCredentials(i)
+		case c == '>':
+			i = max(i, s.element(i)-1)
 		}
 	}
 }
@@ -40,10 +42,29 @@ func (s *scanner) assignment(separator int) int {
 		start = s.skip(start, func(c byte) bool { return c == ' ' || c == '\t' })
 	}
 	value := s.assignedValue(name, start)
-	if !level.hides(s.of(value)) {
+	if !level.hides(s.of(value)) || s.isProse(separator, value) {
 		return separator
 	}
 	return s.hide(value)
+}
+
+// isProse reports whether value only begins a message: "refresh token: connection refused".
+func (s *scanner) isProse(separator int, value span) bool {
+	return s.at(separator) == ':' && s.at(value.start-1) == ' ' && s.at(value.end) == ' ' &&
+		isLetter(s.at(value.end+1)) && beginsMessage(s.of(value))
+}
+
+// element hides the text of an XML element such as <password>, whose opening tag ends at i.
+func (s *scanner) element(i int) int {
+	name := s.nameBefore(i)
+	if s.at(name.start-1) != '<' || classify(s.of(name)) < likely {
+		return i
+	}
+	end := s.skip(i+1, func(c byte) bool { return c != '<' })
+	if s.at(end+1) != '/' { // a placeholder in a usage message
+		return i
+	}
+	return s.hide(span{i + 1, end})
 }
 
 func (s *scanner) nameBefore(separator int) span {

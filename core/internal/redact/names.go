@@ -47,11 +47,15 @@ func classify(name string) secrecy {
 		}
 		return certain
 	case "requirepass", "masterauth", "storepass", "keypass", "srcstorepass", "deststorepass", "dbpass", "userpass",
-		"sshpass", "rootpw", "bindpw", "passcode", "psk":
+		"sshpass", "rootpw", "bindpw", "passcode", "psk", "mnemonic":
 		return certain
 	case "pwd", "auth", "authorization", "credential", "credentials", "creds", "cookie", "setcookie", "pin", "otp",
 		"jwt", "bearer", "pat", "sessionid", "jsessionid", "phpsessid":
 		return likely
+	case "phrase", "value":
+		if string(previous) == "pass" || string(previous) == "seed" || string(previous) == "token" {
+			return certain
+		}
 	case "sig", "signature", "session", "code", "hmac":
 		return possible
 	}
@@ -89,10 +93,10 @@ func snakeCase(out []byte, name string) []byte {
 	return out
 }
 
-// isSwitch knows the words that make an option one without a value: --no-password.
+// isSwitch knows the words that make an option a switch or a count: --no-password, --max-token.
 func isSwitch(word []byte) bool {
 	switch string(word) {
-	case "no", "ask", "skip", "prompt", "without", "empty", "show", "enable", "disable":
+	case "no", "ask", "skip", "prompt", "without", "empty", "show", "enable", "disable", "max", "min", "num":
 		return true
 	}
 	return false
@@ -128,6 +132,17 @@ func isSetting(value string) bool {
 	switch strings.ToLower(value) {
 	case "", "true", "false", "yes", "no", "on", "off", "none", "null", "nil", "enabled", "disabled", "required",
 		"invalid", "incorrect", "expired", "missing", "failed", "not", "chauthtok":
+		return true
+	}
+	return false
+}
+
+// beginsMessage knows the words that error messages and log lines open with.
+func beginsMessage(word string) bool {
+	switch strings.ToLower(strings.TrimSuffix(word, ":")) {
+	case "connection", "context", "dial", "could", "cannot", "can't", "unable", "error", "warning", "unexpected", "unknown",
+		"permission", "access", "authentication", "operation", "request", "signature", "timed", "bad", "wrong", "too",
+		"the", "user", "token":
 		return true
 	}
 	return false

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -18,18 +19,20 @@ type habits struct {
 }
 
 func habitsOf(program string) (habits, bool) {
-	switch program {
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlbinlog",
-		"mysqlslap", "mysqlsh", "mysql_upgrade", "mariadb", "mariadb-dump", "mariadb-admin", "mariadb-check",
-		"mariadb-import", "mariadb-backup", "mariabackup", "xtrabackup", "mycli", "7z", "7za", "7zr", "7zz":
+	switch familyOf(program) {
+	case "mysqladmin", "mariadb-admin":
+		return habits{attached: "-p", options: "password"}, true
+	case "mysql", "mariabackup", "xtrabackup", "mycli", "7z", "7za", "7zr", "7zz":
 		return habits{attached: "-p"}, true
+	case "percona-toolkit":
+		return habits{options: "-p p"}, true
 	case "rar", "unrar":
 		return habits{attached: "-p -hp"}, true
 	case "sshpass":
 		return habits{options: "-p", until: []string{"ssh", "scp", "sftp", "rsync", "autossh", "ssh-copy-id", "sshfs"}}, true
 	case "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "mongostat", "mongotop",
 		"cqlsh", "cypher-shell", "beeline", "useradd", "usermod", "groupadd", "rdesktop", "ncftpget", "ncftpput",
-		"mydumper", "myloader", "rabbitmqadmin", "login":
+		"mydumper", "myloader", "rabbitmqadmin", "login", "twine", "unlock-keychain", "create-keychain":
 		return habits{options: "-p"}, true
 	case "redis-cli", "valkey-cli", "keydb-cli", "redis-benchmark":
 		return habits{options: "-a AUTH auth"}, true
@@ -49,6 +52,18 @@ func habitsOf(program string) (habits, bool) {
 		return habits{options: "-pw"}, true
 	case "ss-server", "ss-local", "sslocal", "ssserver":
 		return habits{options: "-k"}, true
+	case "influx", "frpc", "frps":
+		return habits{options: "-t"}, true
+	case "gitlab-runner":
+		return habits{options: "-r -t"}, true
+	case "vault", "bao":
+		return habits{options: "login unseal"}, true
+	case "consul", "nomad", "serf":
+		return habits{options: "-encrypt"}, true
+	case "ngrok":
+		return habits{options: "authtoken add-authtoken"}, true
+	case "sonar-scanner":
+		return habits{options: "-Dsonar.login"}, true
 	case "nmcli":
 		return habits{options: "password wifi-sec.psk"}, true
 	case "xfreerdp", "wfreerdp":
@@ -59,6 +74,8 @@ func habitsOf(program string) (habits, bool) {
 		return habits{pairs: "-a", divider: ":"}, true
 	case "ab":
 		return habits{pairs: "-A -P", divider: ":"}, true
+	case "transmission-remote":
+		return habits{pairs: "-n", divider: ":"}, true
 	case "etcdctl":
 		return habits{pairs: "--user", divider: ":"}, true
 	case "lftp":
@@ -73,6 +90,21 @@ func habitsOf(program string) (habits, bool) {
 		return habits{operands: "add_user change_password authenticate_user"}, true
 	}
 	return habits{}, false
+}
+
+// familyOf gives one name to the many clients of a suite, in any version: mysqldump, mysql5.7, mariadb-show.
+func familyOf(program string) string {
+	switch {
+	case program == "mysqladmin" || program == "mariadb-admin":
+		return program
+	case program == "mysqld" || program == "mariadbd" || strings.HasPrefix(program, "mysqld_"):
+		return ""
+	case strings.HasPrefix(program, "mysql") || strings.HasPrefix(program, "mariadb"):
+		return "mysql"
+	case strings.HasPrefix(program, "pt-"):
+		return "percona-toolkit"
+	}
+	return program
 }
 
 // command is what is known of the command whose words are being read.
@@ -94,18 +126,25 @@ func (s *scanner) programSecret(c *command, word span) int {
 			*c = command{}
 		}
 	}
-	// An option's value may be any word, as in "mysql -u login"; only a wrapper hands over.
-	isValue := s.at(word.start-3) == '-' || s.at(word.start-1) == '='
-	if next, known := habitsOf(program); known && (!c.known || !isValue && c.attached == "") {
+	// An option's value may be any word, as in "mysql -u login".
+	isValue := s.at(word.start-3) == '-' && s.at(word.start-2) != '-' || s.at(word.start-1) == '='
+	if next, known := habitsOf(program); known && !s.namesHost(word) && (!c.known || !isValue) {
+		// Either word may be the program: "mysql net -pX" names a database, "exec mysql curl" a container.
+		next.attached = cmp.Or(next.attached, c.attached)
 		*c = command{habits: next, known: true}
 	}
 	return word.end
 }
 
+// namesHost tells a machine or container that is called after a client from the client: "ssh mongo -p 22".
+func (s *scanner) namesHost(word span) bool {
+	return slices.Contains([]string{"ssh", "-h", "--host", "--name"}, s.wordBefore(word.start))
+}
+
 // habitualSecret returns the end of the secret that word holds or announces, or 0.
 func (s *scanner) habitualSecret(c *command, word span) int {
 	text := s.of(word)
-	if value, found := s.optionValue(word, c.attached, false); found && !isPortMapping(s.of(value)) {
+	if value, found := s.optionValue(word, c.attached, false); found && !isPortMapping(s.of(value)) && !isFindPredicate(text) {
 		return s.hide(value)
 	}
 	if value, found := s.optionValue(word, c.options, true); found && !isPortMapping(s.of(value)) {
@@ -170,3 +209,8 @@ func (s *scanner) endsCommand(i int) bool {
 
 // isPortMapping spares the "-p 3306:3306" of a container that is named after a client.
 func isPortMapping(value string) bool { return strings.Contains(value, ":") && isPorts(value) }
+
+// isFindPredicate spares "find /var/lib/mysql -print".
+func isFindPredicate(word string) bool {
+	return slices.Contains([]string{"-print", "-print0", "-printf", "-prune", "-path", "-perm"}, word)
+}

@@ -27,6 +27,11 @@ var commandsWithSecrets = []string{
 	"x app:§@tcp(db:3306)/main", "x --dsn=app:§@db:5432", "x jdbc:oracle:thin:scott/§@db:1521",
 	"x https://example.com/a?user=b&access_token=§&page=2", "x jdbc:sqlserver://db:1433;user=a;password=§;encrypt=true",
 	"mount -o username=a,password=§,vers=3", "aws configure set aws_secret_access_key §",
+	"mysql5.7 -p§", "mariadb-show -p§", "mysqladmin -u root password §", "pt-query-digest h=db,u=app,p=§", "ssh db mysql -p§",
+	"vault login §", "vault operator unseal §", "consul agent -encrypt=§", "influx query -t §", "ngrok config add-authtoken §",
+	"npm config set //example.com/:_authToken §", "twine upload -u app -p §", "transmission-remote -n app:§", "frpc -t §",
+	"security unlock-keychain -p §", "gitlab-runner register -r §", "sonar-scanner -Dsonar.login=§",
+	"x --token-value §", "x --pass-phrase §", "x --mnemonic §", "kubectl exec mysql-0 -- curl -u app:§ x",
 }
 
 func TestCommandsAndTitlesLoseTheirSecrets(t *testing.T) {
@@ -58,6 +63,7 @@ func TestTextLosesItsSecrets(t *testing.T) {
 		`args=["db","--password","§"]`, `CREATE USER a IDENTIFIED BY '§';`, `ALTER ROLE a PASSWORD '§'`, `Pwd={§};`,
 		`echo § | sudo -S id`, `https://§@example.com/a.git`, `https://hooks.slack.com/services/§`, `/blob?sig=§`,
 		"-----BEGIN RSA PRIVATE KEY-----§-----END RSA PRIVATE KEY-----", `COMMAND=/usr/bin/mysql -p§`,
+		`<user>a</user><password>§</password>`, `token: § was refused`,
 	} {
 		assert.Equal(t, strings.ReplaceAll(line, "§", redact.Mark), redact.Text(strings.ReplaceAll(line, "§", "0123456789abcdefXYZ")))
 	}
@@ -77,6 +83,9 @@ var harmless = []string{
 	"Failed password for root from 192.0.2.1 port 22", "sudo: app : PWD=/home/app ; USER=root", "open /etc/passwd: denied",
 	"Access denied (using password: YES)", "invalid token: expired", "pam_unix(passwd:chauthtok): changed",
 	"chrome --password-store=basic", "2026-01-02T03:04:05Z level=info key=user code=404 took=3ms",
+	"find /var/lib/mysql -prune -o -print", "ssh mongo -p 22", "psql -h mysql-old -p5432", "docker run --name redis-cli -a stdout x",
+	"vault login -method=oidc", "npm config set fund false", "llm --max-token 500", "usage: login <password> <host>",
+	"refresh token: connection refused", "dovecot: auth: Error: failed to connect", "load secret: permission denied",
 }
 
 func TestHarmlessTextIsKept(t *testing.T) {

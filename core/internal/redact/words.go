@@ -49,6 +49,8 @@ func (s *scanner) wordSecret(word span) int {
 		level = classify(text)
 	case text == "requirepass" || text == "masterauth" || text == "aws_secret_access_key" || text == "aws_session_token":
 		level = certain
+	case s.wordBefore(word.start) == "set" && s.follows(word.start, "config"): // npm config set _authToken X
+		level = classify(text)
 	case text == "Bearer" || text == "bearer":
 		level = possible
 	case strings.EqualFold(text, "password") && isQuote(s.at(word.end+1)) && s.at(word.end) == ' ',
@@ -63,6 +65,16 @@ func (s *scanner) wordSecret(word span) int {
 		}
 	}
 	return word.end
+}
+
+// wordBefore returns the word that ends one byte before position i.
+func (s *scanner) wordBefore(i int) string {
+	end := max(i-1, 0)
+	start := end
+	for isNameByte(s.at(start - 1)) {
+		start--
+	}
+	return s.text[start:end]
 }
 
 // follows reports whether keyword comes shortly before position i.
