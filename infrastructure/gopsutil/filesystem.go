@@ -9,6 +9,7 @@ import (
 	"github.com/shirou/gopsutil/v4/disk"
 
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/bounded"
 	"oslens.invalid/oslens.git/infrastructure/internal/mounts"
 )
 
@@ -41,7 +42,7 @@ func (s *mountSource) FileSystems(ctx context.Context) ([]host.FileSystem, error
 	if err != nil {
 		return nil, err
 	}
-	answerAt := make(map[string]mounts.Answer[measuredMount], len(table))
+	answerAt := make(map[string]bounded.Answer[measuredMount], len(table))
 	for i, answer := range answers {
 		table[i].DeviceNumber, answerAt[points[i]] = answer.Value.deviceNumber, answer
 	}

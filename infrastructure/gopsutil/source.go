@@ -10,8 +10,8 @@ import (
 
 type source struct {
 	// Reads that a stuck process can block.
-	commandReads bounded.Reads[[]string]
-	mappingReads bounded.Reads[host.Mappings]
+	commandReads bounded.Reads[int, []string]
+	mappingReads bounded.Reads[int, host.Mappings]
 }
 
 // New returns the ports that read this machine. What the platform cannot

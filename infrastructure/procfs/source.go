@@ -13,9 +13,9 @@ type source struct {
 	procRoot, sysRoot string
 
 	// Reads that a stuck process can block.
-	commandReads    bounded.Reads[[]string]
-	mappingReads    bounded.Reads[host.Mappings]
-	descriptorReads bounded.Reads[struct{}]
+	commandReads    bounded.Reads[int, []string]
+	mappingReads    bounded.Reads[int, host.Mappings]
+	descriptorReads bounded.Reads[int, struct{}]
 }
 
 // New returns the ports that read the trees at procRoot and sysRoot, usually

@@ -1,5 +1,6 @@
-// Package bounded makes reads that the kernel may never answer, such as the
-// command line of a process whose memory is locked, without waiting for ever.
+// Package bounded makes reads that the kernel may never answer, such as statfs on
+// a dead NFS server or the command line of a process whose memory is locked,
+// without waiting for ever.
 package bounded
 
 import (
@@ -8,91 +9,121 @@ import (
 	"time"
 )
 
-// Reads runs one read at a time for each PID, so a process that is stuck holds
-// one thread however often it is asked. The zero value is ready to use.
-type Reads[T any] struct {
+const (
+	// headStart is how long a read has to itself before the next one begins.
+	// Nearly all end within it, so thousands of them need only a few threads.
+	headStart = time.Millisecond
+	// eachPatience is how long Each waits for one read.
+	eachPatience = 500 * time.Millisecond
+)
+
+// Reads runs one read at a time for each key, so whatever is stuck holds one
+// thread however often it is asked. The zero value is ready to use.
+type Reads[K comparable, T any] struct {
 	mu      sync.Mutex
-	running map[int]chan struct{}
+	running map[K]*attempt[T]
 }
 
-// Do returns the result of read, or ctx's error if that comes first.
-func (r *Reads[T]) Do(ctx context.Context, pid int, read func() (T, error)) (T, error) {
-	var none, value T
-	done, err := r.claim(ctx, pid)
-	if err != nil {
-		return none, err
-	}
-	go func() {
-		defer r.release(pid, done)
-		value, err = read()
-	}()
-	select {
-	case <-done:
-		return value, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
+// Answer is the outcome of one read.
+type Answer[T any] struct {
+	Value T
+	Err   error
 }
 
-func (r *Reads[T]) claim(ctx context.Context, pid int) (chan struct{}, error) {
+// Do returns the result of read, or ctx's error if that comes first. It waits
+// for its turn and shares no result, so read may depend on its caller.
+func (r *Reads[K, T]) Do(ctx context.Context, key K, read func() (T, error)) (T, error) {
 	for ctx.Err() == nil {
-		r.mu.Lock()
-		done, busy := r.running[pid]
-		if !busy {
-			if r.running == nil {
-				r.running = map[int]chan struct{}{}
-			}
-			done = make(chan struct{})
-			r.running[pid] = done
-			r.mu.Unlock()
-			return done, nil
-		}
-		r.mu.Unlock()
+		current, isOwn := r.start(key, read)
 		select {
-		case <-done:
+		case <-current.done:
+			if isOwn {
+				return current.answer.Value, current.answer.Err
+			}
 		case <-ctx.Done():
 		}
 	}
-	return nil, ctx.Err()
+	var none T
+	return none, ctx.Err()
 }
 
-func (r *Reads[T]) release(pid int, done chan struct{}) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	delete(r.running, pid)
-	close(done)
-}
-
-const (
-	// patience is how long Each waits for one read.
-	patience = 500 * time.Millisecond
-	// headStart is how long a read has to itself before the next one begins.
-	headStart = 5 * time.Millisecond
-)
-
-// Each reads every PID, and leaves out those that fail or take too long. Slow
-// reads overlap, so many of them cost little more than one.
-func (r *Reads[T]) Each(ctx context.Context, pids []int, read func(pid int) (T, error)) map[int]T {
-	var (
-		values  = make(map[int]T, len(pids))
-		mu      sync.Mutex
-		pending sync.WaitGroup
-	)
-	for _, pid := range pids {
-		attempt, finish := context.WithTimeout(ctx, patience)
-		pending.Go(func() {
-			defer finish()
-			if value, err := r.Do(attempt, pid, func() (T, error) { return read(pid) }); err == nil {
-				mu.Lock()
-				defer mu.Unlock()
-				values[pid] = value
-			}
-		})
-		select {
-		case <-attempt.Done():
-		case <-time.After(headStart):
+// All calls read(i) for each of keys, or joins a read of that key that is under
+// way. One that outlasts patience is answered with the error late. Slow reads
+// overlap, so many of them cost little more than one. It fails only when ctx ends.
+func (r *Reads[K, T]) All(ctx context.Context, keys []K, patience time.Duration, late error, read func(i int) (T, error)) ([]Answer[T], error) {
+	attempts := make([]*attempt[T], 0, len(keys))
+	for i := 0; i < len(keys) && ctx.Err() == nil; i++ {
+		current, _ := r.start(keys[i], func() (T, error) { return read(i) })
+		current.wait(ctx, headStart)
+		attempts = append(attempts, current)
+	}
+	answers := make([]Answer[T], len(keys))
+	for i := range answers {
+		answers[i].Err = late
+		if i < len(attempts) && attempts[i].wait(ctx, patience) {
+			answers[i] = attempts[i].answer
 		}
 	}
-	pending.Wait()
+	return answers, ctx.Err()
+}
+
+// Each is like All, but leaves out the keys whose reads fail or take too long.
+func (r *Reads[K, T]) Each(ctx context.Context, keys []K, read func(key K) (T, error)) map[K]T {
+	answers, _ := r.All(ctx, keys, eachPatience, context.DeadlineExceeded, func(i int) (T, error) { return read(keys[i]) })
+	values := make(map[K]T, len(keys))
+	for i, answer := range answers {
+		if answer.Err == nil {
+			values[keys[i]] = answer.Value
+		}
+	}
 	return values
+}
+
+// start begins read, unless another is under way for key.
+func (r *Reads[K, T]) start(key K, read func() (T, error)) (current *attempt[T], isOwn bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if other := r.running[key]; other != nil {
+		return other, false
+	}
+	if r.running == nil {
+		r.running = map[K]*attempt[T]{}
+	}
+	own := &attempt[T]{started: time.Now(), done: make(chan struct{})}
+	r.running[key] = own
+	go func() {
+		own.answer.Value, own.answer.Err = read()
+		r.mu.Lock()
+		delete(r.running, key)
+		r.mu.Unlock()
+		close(own.done)
+	}()
+	return own, true
+}
+
+type attempt[T any] struct {
+	started time.Time
+	done    chan struct{}
+	answer  Answer[T]
+}
+
+// wait reports whether the answer came before the attempt was age old.
+func (a *attempt[T]) wait(ctx context.Context, age time.Duration) bool {
+	if !a.answered() {
+		select {
+		case <-a.done:
+		case <-time.After(age - time.Since(a.started)):
+		case <-ctx.Done():
+		}
+	}
+	return a.answered()
+}
+
+func (a *attempt[T]) answered() bool {
+	select {
+	case <-a.done:
+		return true
+	default:
+		return false
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"oslens.invalid/oslens.git/core/host"
+	"oslens.invalid/oslens.git/infrastructure/internal/bounded"
 	"oslens.invalid/oslens.git/infrastructure/internal/mounts"
 )
 
@@ -22,7 +23,7 @@ func TestAMountThatNeverAnswersIsAskedOnce(t *testing.T) {
 		var prober mounts.Prober[int32]
 		var asked [3]atomic.Int32
 		recovered, start := make(chan struct{}), time.Now()
-		askAll := func() []mounts.Answer[int32] {
+		askAll := func() []bounded.Answer[int32] {
 			answers, err := prober.Ask(t.Context(), []string{"hung", "also hung", "well"}, func(i int) (int32, error) {
 				times := asked[i].Add(1)
 				if i < 2 {
@@ -35,14 +36,14 @@ func TestAMountThatNeverAnswersIsAskedOnce(t *testing.T) {
 		}
 
 		for round := range int32(100) {
-			assert.Equal(t, []mounts.Answer[int32]{{Err: host.ErrHungMount}, {Err: host.ErrHungMount}, {Value: round + 1}}, askAll())
+			assert.Equal(t, []bounded.Answer[int32]{{Err: host.ErrHungMount}, {Err: host.ErrHungMount}, {Value: round + 1}}, askAll())
 		}
 		assert.EqualValues(t, 1, asked[0].Load())
 		assert.InDelta(t, 1, time.Since(start).Seconds(), 0.01, "one second for them all, and only once")
 
 		close(recovered)
 		synctest.Wait()
-		assert.Equal(t, mounts.Answer[int32]{Value: 2}, askAll()[0], "a fresh answer, not the late one")
+		assert.Equal(t, bounded.Answer[int32]{Value: 2}, askAll()[0], "a fresh answer, not the late one")
 	})
 }
 
