@@ -12,13 +12,10 @@ import (
 type CgroupSource interface {
 	// Cgroups reads every cgroup that can be seen, parents before their children.
 	Cgroups(ctx context.Context) (CgroupTable, error)
-	// CgroupMembers lists, in order, the PIDs in a cgroup and its descendants. It
-	// takes a controller because version 1 has a tree for each. It fails with
-	// fs.ErrNotExist when the cgroup is gone.
-	CgroupMembers(ctx context.Context, controller CgroupController, path string) ([]int, error)
-	// ProcessCgroup gives the path of the cgroup that says most about a process:
-	// the one that names a workload, else the deepest. It fails with ErrNoProcess.
-	ProcessCgroup(ctx context.Context, pid int) (string, error)
+	// CgroupMembers lists, in order, the PIDs in each of some cgroups and its descendants.
+	// It takes a controller because version 1 has a tree for each. A path that is not in
+	// that tree is left out. When ctx ends, what was read comes with its error.
+	CgroupMembers(ctx context.Context, controller CgroupController, paths []string) (map[string][]int, error)
 	// OwnLimits gives the limits that bind the server itself.
 	OwnLimits(ctx context.Context) (CgroupLimits, error)
 }
@@ -28,11 +25,10 @@ type CgroupController string
 
 // The controllers that feed a [Cgroup].
 const (
-	ControllerCPU      CgroupController = "cpu"      // quota and throttling
-	ControllerCPUUsage CgroupController = "cpuacct"  // CPU time
-	ControllerMemory   CgroupController = "memory"   // working set, limit and OOM kills
-	ControllerTasks    CgroupController = "pids"     // task count and limit
-	ControllerPressure CgroupController = "pressure" // stalls: the version 2 tree
+	ControllerCPU      CgroupController = "cpu"     // quota and throttling
+	ControllerCPUUsage CgroupController = "cpuacct" // CPU time
+	ControllerMemory   CgroupController = "memory"  // working set, limit and OOM kills
+	ControllerTasks    CgroupController = "pids"    // task count and limit
 )
 
 // CgroupTable is one reading of all cgroups.
@@ -86,7 +82,7 @@ type CPULimit struct {
 type MemoryLimit struct {
 	Path            string // the cgroup that sets it, or the highest one visible below that
 	LimitBytes      uint64
-	WorkingSetBytes *uint64 // of the cgroup at Path
+	WorkingSetBytes *uint64 // of the cgroup at Path, or in OwnLimits of the highest one below that gives it
 }
 
 // TaskLimit is a limit on processes and threads, and what counts against it.

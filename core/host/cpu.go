@@ -16,8 +16,6 @@ type CPUCounters struct {
 	// PerCPU holds the CPUs that are online, by number.
 	PerCPU          map[int]CPUTimes
 	ContextSwitches *uint64
-	// Runnable and Blocked are the threads that want a CPU, and that wait for I/O, now.
-	Runnable, Blocked *uint64
 	// Untracked names the fields of CPUTimes, in lower case, that this platform does not count.
 	Untracked []string
 }

@@ -33,7 +33,6 @@ func (*source) CPU(ctx context.Context) (host.CPUCounters, error) {
 	case "linux": // elsewhere load.Misc runs ps
 		if misc, err := load.MiscWithContext(ctx); err == nil {
 			counters.ContextSwitches = new(uint64(misc.Ctxt))
-			counters.Runnable, counters.Blocked = new(uint64(misc.ProcsRunning)), new(uint64(misc.ProcsBlocked))
 		}
 	case "windows":
 		counters.Untracked = []string{"nice", "iowait", "softirq", "steal"}

@@ -104,11 +104,9 @@ func (*source) Cgroups(context.Context) (host.CgroupTable, error) {
 	return host.CgroupTable{}, errNoCgroups
 }
 
-func (*source) CgroupMembers(context.Context, host.CgroupController, string) ([]int, error) {
+func (*source) CgroupMembers(context.Context, host.CgroupController, []string) (map[string][]int, error) {
 	return nil, errNoCgroups
 }
-
-func (*source) ProcessCgroup(context.Context, int) (string, error) { return "", errNoCgroups }
 
 func (*source) OwnLimits(context.Context) (host.CgroupLimits, error) {
 	return host.CgroupLimits{}, errNoCgroups

@@ -3,7 +3,6 @@ package procfs
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -78,22 +77,37 @@ func (c cgroupsByPath) attributeOOMKills() {
 	}
 }
 
-func (s *source) CgroupMembers(ctx context.Context, controller host.CgroupController, cgroupPath string) ([]int, error) {
+func (s *source) CgroupMembers(ctx context.Context, controller host.CgroupController, paths []string) (map[string][]int, error) {
 	trees, err := s.cgroupTrees()
 	if err != nil {
 		return nil, err
 	}
-	for _, tree := range trees {
-		dir, reached := tree.dirOf(cgroupPath)
-		if _, err := os.Stat(dir); err != nil || !reached || !tree.unified && !tree.has(string(controller)) {
+	trees = slices.DeleteFunc(trees, func(t cgroupTree) bool { return !t.unified && !t.has(string(controller)) })
+	members := make(map[string][]int, len(paths))
+	for _, cgroupPath := range paths {
+		dir, found := firstDirOf(trees, cgroupPath)
+		if !found {
 			continue
 		}
 		var pids []int
-		_, err := walkCgroups(ctx, dir, cgroupPath, func(dir, _ string, _ int) { pids = append(pids, directMembers(dir)...) })
+		if _, err := walkCgroups(ctx, dir, cgroupPath, func(dir, _ string, _ int) { pids = append(pids, directMembers(dir)...) }); err != nil {
+			return members, err
+		}
 		slices.Sort(pids)
-		return slices.Compact(pids), err
+		members[cgroupPath] = slices.Compact(pids)
 	}
-	return nil, fmt.Errorf("%s cgroup %q: %w", controller, cgroupPath, fs.ErrNotExist)
+	return members, nil
+}
+
+func firstDirOf(trees []cgroupTree, cgroupPath string) (dir string, found bool) {
+	for _, tree := range trees {
+		if dir, reached := tree.dirOf(cgroupPath); reached {
+			if _, err := os.Stat(dir); err == nil {
+				return dir, true
+			}
+		}
+	}
+	return "", false
 }
 
 func (s *source) OwnLimits(ctx context.Context) (host.CgroupLimits, error) {
@@ -140,5 +154,9 @@ func (t cgroupTree) limitsOn(cgroupPath string) host.CgroupLimits {
 		return cgroup.Limits
 	}
 	t.read(cgroupDir(dir), &cgroup)
-	return tightest(t.limitsOn(path.Dir(cgroup.Path)), cgroup.Limits)
+	limits := tightest(t.limitsOn(path.Dir(cgroup.Path)), cgroup.Limits)
+	if limits.Memory != nil && limits.Memory.WorkingSetBytes == nil {
+		limits.Memory.WorkingSetBytes = cgroup.WorkingSetBytes
+	}
+	return limits
 }

@@ -2,30 +2,12 @@ package procfs
 
 import (
 	"bytes"
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"iter"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 
 	"oslens.invalid/oslens.git/core/host"
 )
-
-func (s *source) ProcessCgroup(_ context.Context, pid int) (string, error) {
-	data, err := os.ReadFile(s.procPath(strconv.Itoa(pid), "cgroup"))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH) {
-		if _, err := os.Stat(s.procPath(strconv.Itoa(pid))); err != nil {
-			return "", fmt.Errorf("PID %d: %w", pid, host.ErrNoProcess)
-		}
-		return "", fmt.Errorf("the cgroup of PID %d: %w", pid, errors.ErrUnsupported)
-	}
-	return cgroupPathIn(data), err
-}
 
 // memberships yields the controllers and the path of each line of
 // /proc/PID/cgroup. The version 2 line has no controllers.

@@ -3,7 +3,6 @@ package procfs
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -126,14 +125,23 @@ func TestCgroupsHybrid(t *testing.T) {
 func TestCgroupMembersFollowTheController(t *testing.T) {
 	source := version1Files().machine(t).Cgroups
 
-	pids, err := source.CgroupMembers(t.Context(), host.ControllerCPU, "/batch")
+	paths := []string{"/batch", "/gone", "/../cpu,cpuacct/batch"}
+	members, err := source.CgroupMembers(t.Context(), host.ControllerCPU, paths)
 	require.NoError(t, err)
-	assert.Equal(t, []int{7, 42}, pids)
+	assert.Equal(t, map[string][]int{"/batch": {7, 42}}, members)
 
-	for _, path := range []string{"/batch", "/../cpu,cpuacct/batch"} {
-		_, err = source.CgroupMembers(t.Context(), host.ControllerMemory, path)
-		assert.ErrorIs(t, err, fs.ErrNotExist, path)
-	}
+	members, err = source.CgroupMembers(t.Context(), host.ControllerMemory, paths)
+	require.NoError(t, err)
+	assert.Empty(t, members)
+}
+
+func TestOwnWorkingSetStandsInForAnAncestorsThatIsMissing(t *testing.T) {
+	limits, err := savedFiles{
+		"proc/self/cgroup": "0::/a/b\n", cgroupFS + "a/memory.max": "4096\n",
+		cgroupFS + "a/b/memory.current": "1000\n", cgroupFS + "a/b/memory.stat": "inactive_file 900\n",
+	}.machine(t).Cgroups.OwnLimits(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, &host.MemoryLimit{Path: "/a", LimitBytes: 4096, WorkingSetBytes: new(uint64(100))}, limits.Memory)
 }
 
 func TestOwnMemoryLimit(t *testing.T) {
@@ -203,7 +211,7 @@ func TestCgroupsStopWhenCancelled(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
-func TestProcessCgroup(t *testing.T) {
+func TestTheCgroupPathThatSaysMost(t *testing.T) {
 	container := "/docker/" + strings.Repeat("ab", 32)
 	for content, want := range map[string]string{
 		"0::/system.slice/a:b.service\n":                                        "/system.slice/a:b.service",
@@ -213,12 +221,8 @@ func TestProcessCgroup(t *testing.T) {
 		"9:name=systemd:/\n4:memory:/jobs/one\n2:cpu:/a-very-long-name\n0::/\n": "/jobs/one",
 		"nonsense\n": "",
 	} {
-		path, err := savedFiles{"proc/9/cgroup": content}.machine(t).Cgroups.ProcessCgroup(t.Context(), 9)
-		require.NoError(t, err)
-		assert.Equal(t, want, path)
+		assert.Equal(t, want, cgroupPathIn([]byte(content)))
 	}
-	_, err := savedFiles{}.machine(t).Cgroups.ProcessCgroup(t.Context(), 9)
-	assert.ErrorIs(t, err, host.ErrNoProcess)
 }
 
 func FuzzCgroupPath(f *testing.F) {

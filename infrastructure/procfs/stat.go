@@ -16,7 +16,7 @@ func (s *source) CPU(context.Context) (host.CPUCounters, error) {
 	path := s.procPath("stat")
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return host.CPUCounters{}, err
+		return host.CPUCounters{}, fmt.Errorf("the CPU counters cannot be read: %w", err)
 	}
 	counters, ok := parseCPUCounters(data)
 	if !ok {
@@ -33,10 +33,6 @@ func parseCPUCounters(data []byte) (counters host.CPUCounters, hasTotal bool) {
 			counters.Total, hasTotal = parseCPUTimes(value)
 		case "ctxt":
 			counters.ContextSwitches = optional(parseUint(value))
-		case "procs_running":
-			counters.Runnable = optional(parseUint(value))
-		case "procs_blocked":
-			counters.Blocked = optional(parseUint(value))
 		default:
 			digits, isCPU := bytes.CutPrefix(key, []byte("cpu"))
 			if number, numbered := parseInt(digits); isCPU && numbered {

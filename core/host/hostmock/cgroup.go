@@ -42,18 +42,18 @@ func (m *MockCgroupSource) EXPECT() *MockCgroupSourceMockRecorder {
 }
 
 // CgroupMembers mocks base method.
-func (m *MockCgroupSource) CgroupMembers(ctx context.Context, controller host.CgroupController, path string) ([]int, error) {
+func (m *MockCgroupSource) CgroupMembers(ctx context.Context, controller host.CgroupController, paths []string) (map[string][]int, error) {
 	m.ctrl.T.Helper()
-	ret := m.ctrl.Call(m, "CgroupMembers", ctx, controller, path)
-	ret0, _ := ret[0].([]int)
+	ret := m.ctrl.Call(m, "CgroupMembers", ctx, controller, paths)
+	ret0, _ := ret[0].(map[string][]int)
 	ret1, _ := ret[1].(error)
 	return ret0, ret1
 }
 
 // CgroupMembers indicates an expected call of CgroupMembers.
-func (mr *MockCgroupSourceMockRecorder) CgroupMembers(ctx, controller, path any) *gomock.Call {
+func (mr *MockCgroupSourceMockRecorder) CgroupMembers(ctx, controller, paths any) *gomock.Call {
 	mr.mock.ctrl.T.Helper()
-	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "CgroupMembers", reflect.TypeOf((*MockCgroupSource)(nil).CgroupMembers), ctx, controller, path)
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "CgroupMembers", reflect.TypeOf((*MockCgroupSource)(nil).CgroupMembers), ctx, controller, paths)
 }
 
 // Cgroups mocks base method.
@@ -84,19 +84,4 @@ func (m *MockCgroupSource) OwnLimits(ctx context.Context) (host.CgroupLimits, er
 func (mr *MockCgroupSourceMockRecorder) OwnLimits(ctx any) *gomock.Call {
 	mr.mock.ctrl.T.Helper()
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "OwnLimits", reflect.TypeOf((*MockCgroupSource)(nil).OwnLimits), ctx)
-}
-
-// ProcessCgroup mocks base method.
-func (m *MockCgroupSource) ProcessCgroup(ctx context.Context, pid int) (string, error) {
-	m.ctrl.T.Helper()
-	ret := m.ctrl.Call(m, "ProcessCgroup", ctx, pid)
-	ret0, _ := ret[0].(string)
-	ret1, _ := ret[1].(error)
-	return ret0, ret1
-}
-
-// ProcessCgroup indicates an expected call of ProcessCgroup.
-func (mr *MockCgroupSourceMockRecorder) ProcessCgroup(ctx, pid any) *gomock.Call {
-	mr.mock.ctrl.T.Helper()
-	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "ProcessCgroup", reflect.TypeOf((*MockCgroupSource)(nil).ProcessCgroup), ctx, pid)
 }

@@ -103,13 +103,18 @@ func deletedFiles(source host.DescriptorSource, table host.ProcessTable, end tim
 // last, because systemd sets one on every service.
 func limitedMembers(source host.CgroupSource, table host.CgroupTable, end time.Time) reader[membership] {
 	return func(ctx context.Context) (membership, error) {
+		ctx, cancel := context.WithDeadline(ctx, end)
+		defer cancel()
 		members := membership{}
 		for _, controller := range []host.CgroupController{host.ControllerCPU, host.ControllerMemory, host.ControllerTasks} {
-			members[controller] = map[string][]int{}
+			var limited []string
 			for _, cgroup := range table.Cgroups {
-				if limitedBy(cgroup.Limits, controller) == cgroup.Path && time.Now().Before(end) && ctx.Err() == nil {
-					members[controller][cgroup.Path], _ = source.CgroupMembers(ctx, controller, cgroup.Path)
+				if limitedBy(cgroup.Limits, controller) == cgroup.Path {
+					limited = append(limited, cgroup.Path)
 				}
+			}
+			if len(limited) > 0 {
+				members[controller], _ = source.CgroupMembers(ctx, controller, limited)
 			}
 		}
 		return members, nil

@@ -3,6 +3,7 @@ package system
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -82,10 +83,9 @@ func listCgroups(source host.CgroupSource) tool.Tool {
 			SortBy: in.SortBy, DurationSeconds: in.DurationSeconds, TotalCgroups: len(cgroups),
 		}
 		for _, cgroup := range cgroups[:min(in.Limit, len(cgroups))] {
-			row := newCgroupRow(cgroup)
-			row.PIDs = firstMembers(ctx, source, cgroup.Path, ranking.controller)
-			out.Cgroups = append(out.Cgroups, row)
+			out.Cgroups = append(out.Cgroups, newCgroupRow(cgroup))
 		}
+		addMembers(ctx, source, out.Cgroups, ranking.controller)
 		out.explain()
 		return out, ctx.Err()
 	})
@@ -164,14 +164,22 @@ func recentStall(resource host.ResourcePressure) *float64 {
 	return &resource.Some.Avg10
 }
 
-// firstMembers tries the other controllers too: on version 1 a path may be in one tree only.
-func firstMembers(ctx context.Context, source host.CgroupSource, path string, preferred host.CgroupController) []int {
+// addMembers tries the other controllers too: on version 1 a path may be in one tree only.
+func addMembers(ctx context.Context, source host.CgroupSource, rows []cgroupRow, preferred host.CgroupController) {
+	missing := make(map[string]*cgroupRow, len(rows))
+	for i := range rows {
+		missing[rows[i].Path] = &rows[i]
+	}
 	for _, controller := range []host.CgroupController{preferred, host.ControllerMemory, host.ControllerCPU, host.ControllerTasks, host.ControllerCPUUsage} {
-		if pids, err := source.CgroupMembers(ctx, controller, path); err == nil {
-			return pids[:min(len(pids), pidsPerCgroup)]
+		if len(missing) == 0 {
+			return
+		}
+		members, _ := source.CgroupMembers(ctx, controller, slices.Collect(maps.Keys(missing)))
+		for path, pids := range members {
+			missing[path].PIDs = pids[:min(len(pids), pidsPerCgroup)]
+			delete(missing, path)
 		}
 	}
-	return nil
 }
 
 func cgroupName(cgroup rates.Cgroup) string {

@@ -3,7 +3,6 @@ package system
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -44,8 +43,15 @@ func rankCgroups(t *testing.T, at func(elapsed time.Duration) []host.Cgroup, arg
 		source.EXPECT().Cgroups(gomock.Any()).MaxTimes(2).DoAndReturn(func(context.Context) (host.CgroupTable, error) {
 			return host.CgroupTable{Version: "v2", Cgroups: at(time.Since(start))}, nil
 		})
-		source.EXPECT().CgroupMembers(gomock.Any(), host.ControllerMemory, gomock.Any()).AnyTimes().Return([]int{1, 2, 3, 4, 5, 6}, nil)
-		source.EXPECT().CgroupMembers(gomock.Any(), gomock.Any(), gomock.Any()).AnyTimes().Return(nil, fs.ErrNotExist)
+		source.EXPECT().CgroupMembers(gomock.Any(), host.ControllerMemory, gomock.Any()).MaxTimes(1).DoAndReturn(
+			func(_ context.Context, _ host.CgroupController, paths []string) (map[string][]int, error) {
+				members := map[string][]int{}
+				for _, path := range paths {
+					members[path] = []int{1, 2, 3, 4, 5, 6}
+				}
+				return members, nil
+			})
+		source.EXPECT().CgroupMembers(gomock.Any(), gomock.Any(), gomock.Any()).MaxTimes(1)
 		list = tooltest.Call[cgroupList](t, listCgroups(source), arguments)
 	})
 	return list

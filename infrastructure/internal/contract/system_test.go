@@ -51,11 +51,8 @@ func TestTheReaderIsAMemberOfSomeCgroup(t *testing.T) {
 		table, err := machine.Cgroups.Cgroups(t.Context())
 		requireOrSkipUnsupported(t, err)
 		assert.True(t, slices.ContainsFunc(table.Cgroups, func(cgroup host.Cgroup) bool {
-			pids, _ := machine.Cgroups.CgroupMembers(t.Context(), host.ControllerMemory, cgroup.Path)
-			return slices.Contains(pids, os.Getpid())
+			members, _ := machine.Cgroups.CgroupMembers(t.Context(), host.ControllerMemory, []string{cgroup.Path})
+			return slices.Contains(members[cgroup.Path], os.Getpid())
 		}))
-
-		_, err = machine.Cgroups.ProcessCgroup(t.Context(), 1<<31-1)
-		assert.ErrorIs(t, err, host.ErrNoProcess)
 	})
 }
