@@ -132,3 +132,35 @@ func TestProcessWhoseCommandLineBlocks(t *testing.T) {
 	list := harness.Call[listedProcesses](t, harness.Start(t, "--procfs", root), "list_processes", `{"duration_seconds":0}`)
 	assert.Equal(t, `[stuck\x1b]`, list.Processes[0].Command)
 }
+
+// The work stops before either tool's second reading, so both see the same CPU
+// time whatever share of a CPU the machine grants it.
+func TestProcessCPUAgreesWithTop(t *testing.T) {
+	if _, err := exec.LookPath("top"); err != nil {
+		t.Skip("top is not installed")
+	}
+	harness.Isolate(t, func(t *testing.T) {
+		const seconds = 3
+		session := harness.Start(t)
+		spinner := harness.Perform(t, exec.Command("sh", "-c", "echo ready; kill -STOP $$; while :; do :; done"))
+		top := exec.CommandContext(t.Context(), "top", "-b", "-n", "2", "-d", strconv.Itoa(seconds), "-p", strconv.Itoa(spinner.PID))
+		top.Env = []string{"LC_ALL=C", "HOME=" + t.TempDir()}
+		screens := &harness.Buffer{}
+		top.Stdout = screens
+		require.NoError(t, top.Start())
+		require.Eventually(t, func() bool { return strings.Contains(screens.String(), "COMMAND") }, 20*time.Second, 5*time.Millisecond)
+
+		time.AfterFunc(time.Second, func() { _ = syscall.Kill(spinner.PID, syscall.SIGCONT) })
+		time.AfterFunc(2*time.Second, func() { _ = syscall.Kill(spinner.PID, syscall.SIGSTOP) })
+		ours := harness.Call[listedProcesses](t, session, "list_processes", fmt.Sprintf(`{"name":"sh","duration_seconds":%d}`, seconds)).Processes[0]
+		require.NoError(t, top.Wait())
+
+		lastRow := strings.Fields(screens.String()[strings.LastIndex(screens.String(), "COMMAND")+len("COMMAND"):])
+		const cpuColumn = 8
+		theirs, err := strconv.ParseFloat(lastRow[cpuColumn], 64)
+		require.NoError(t, err)
+		require.Positive(t, theirs)
+		assert.Equal(t, spinner.PID, ours.PID)
+		assert.InDelta(t, theirs, ours.CPU, 0.5+theirs/10)
+	})
+}
