@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"fmt"
 
 	"oslens.invalid/oslens.git/core/host"
 )
@@ -52,7 +53,7 @@ func openDirectory(at place) (directory, node, error) {
 	}
 	defer found.parent.close()
 	if found.kind != directoryKind {
-		return directory{}, node{}, errNotDirectory
+		return directory{}, node{}, fmt.Errorf("%w; name the directory that holds it", errNotDirectory)
 	}
 	opened, err := found.parent.subdirectory(found.name)
 	return opened, found.node, err

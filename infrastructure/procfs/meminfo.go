@@ -15,7 +15,7 @@ func (s *source) Memory(context.Context) (host.Memory, error) {
 	path := s.procPath("meminfo")
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return host.Memory{}, err
+		return host.Memory{}, fmt.Errorf("the machine's memory cannot be read: %w", err)
 	}
 	memory := parseMeminfo(data)
 	if memory.TotalBytes == 0 {

@@ -61,7 +61,7 @@ func (t pidTree) readSmaps(ctx context.Context, name string) (host.Mappings, err
 		n, err := file.Read(unparsed[len(unparsed):cap(unparsed)])
 		if errors.Is(err, io.EOF) {
 			parser.parse(append(unparsed, '\n'))
-			return parser.groups.Mappings(sourceName), nil
+			return parser.mappings(), nil
 		}
 		if err != nil {
 			return none, err
@@ -74,6 +74,8 @@ func (t pidTree) readSmaps(ctx context.Context, name string) (host.Mappings, err
 type smapsParser struct {
 	groups  addressspace.Groups
 	current *addressspace.Usage
+	// Old kernels and some sandboxes leave these figures out.
+	hasPSS, hasPrivate, hasShared, hasSwap bool
 }
 
 func newSmapsParser() *smapsParser {
@@ -111,19 +113,37 @@ func (p *smapsParser) addFigure(line []byte) {
 	case "Rss":
 		sum = &p.current.RSS
 	case "Pss":
-		sum = &p.current.PSS
+		sum, p.hasPSS = &p.current.PSS, true
 	case "Private_Clean", "Private_Dirty":
-		sum = &p.current.Private
+		sum, p.hasPrivate = &p.current.Private, true
 	case "Shared_Clean", "Shared_Dirty":
-		sum = &p.current.Shared
+		sum, p.hasShared = &p.current.Shared, true
 	case "Swap":
-		sum = &p.current.Swap
+		sum, p.hasSwap = &p.current.Swap, true
 	default:
 		return
 	}
 	if !bytes.HasSuffix(line, []byte(" 0 kB")) {
 		size, _ := parseKilobytes(line[colon+1:])
 		*sum += size
+	}
+}
+
+func (p *smapsParser) mappings() host.Mappings {
+	m := p.groups.Mappings(sourceName)
+	forgetUnless(p.hasPSS, &m.PSSBytes)
+	forgetUnless(p.hasPrivate, &m.USSBytes)
+	forgetUnless(p.hasSwap, &m.SwapBytes)
+	for i := range m.Groups {
+		forgetUnless(p.hasPrivate, &m.Groups[i].PrivateBytes)
+		forgetUnless(p.hasShared, &m.Groups[i].SharedBytes)
+	}
+	return m
+}
+
+func forgetUnless(given bool, figure **uint64) {
+	if !given {
+		*figure = nil
 	}
 }
 

@@ -80,7 +80,7 @@ func (s *source) Process(ctx context.Context, pid int, want host.ProcessFields) 
 		return host.Process{}, fmt.Errorf("PID %d: %w: it is a thread of PID %d", pid, host.ErrNoProcess, leader)
 	}
 	var process host.Process
-	if err := reader.read(pid, &process); err != nil {
+	if err := reader.read(pid, &process); err != nil && (!isGone(err) || !reader.readWithoutStat(pid, &process)) {
 		return host.Process{}, s.processError(reading.tree, pid, err)
 	}
 	return process, ctx.Err()

@@ -43,6 +43,10 @@ func (t pidTree) numbered(name string) ([]int, error) {
 }
 
 func (t pidTree) exists(pid int) bool {
+	if !t.live { // a saved copy may lack any file
+		_, err := t.numbered(strconv.Itoa(pid))
+		return err == nil
+	}
 	_, err := t.readInto(nil, strconv.Itoa(pid)+"/stat")
 	return err == nil
 }

@@ -61,6 +61,9 @@ func getMemoryInfo(memory host.MemorySource, cgroups host.CgroupSource) tool.Too
 		}}
 		if m.Meminfo != nil {
 			out.Meminfo = &m.Meminfo
+			if _, given := m.Meminfo["MemFree"]; !given {
+				out.Notef("free_bytes is unknown, not 0: the system gave no MemFree.")
+			}
 		}
 		if m.AvailableEstimated {
 			out.Notef(estimateNote)
@@ -106,6 +109,8 @@ func (out *memoryInfo) addLimit(limit host.MemoryLimit) {
 	out.Summary += fmt.Sprintf(" A cgroup limit of %s binds this container", human.Bytes(limit.LimitBytes))
 	if used := limit.WorkingSetBytes; used != nil {
 		out.Summary += fmt.Sprintf(", which uses %s of it (%s)", human.Bytes(*used), human.Percent(percentOf(*used, limit.LimitBytes)))
+	} else {
+		out.Notef("The cgroup's working set could not be read.")
 	}
 	out.Summary += "."
 }

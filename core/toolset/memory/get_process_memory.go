@@ -76,7 +76,7 @@ func getProcessMemory(processes host.ProcessSource, mappings host.MappingSource)
 			return out, fmt.Errorf("%w: only its own user or root may read its mappings; list_processes gives its RSS", err)
 		case errors.Is(err, host.ErrNoProcess):
 			return out, err
-		case p.RSSBytes == nil:
+		case p.RSSBytes == nil && len(space.Groups) == 0:
 			return out, errUnreadable(&p)
 		case err != nil:
 			out.Notef("Mappings are unavailable: %v.", err)
@@ -84,7 +84,7 @@ func getProcessMemory(processes host.ProcessSource, mappings host.MappingSource)
 		if later, err := processes.Process(ctx, in.PID, 0); err != nil || !rates.Same(&p, &later) {
 			return out, cmp.Or(ctx.Err(), fmt.Errorf("PID %d: %w: it exited while it was read", in.PID, host.ErrNoProcess))
 		}
-		out.RSSBytes, out.PSSBytes, out.USSBytes, out.SwapBytes = *p.RSSBytes, space.PSSBytes, space.USSBytes, space.SwapBytes
+		out.addTotals(&p, space)
 		out.addMappings(space.Groups, in.MappingLimit)
 		out.summarize(naming.Label(&p))
 		return out, nil
@@ -103,6 +103,19 @@ func whyNoMemory(p *host.Process) string {
 
 func errUnreadable(p *host.Process) error {
 	return fmt.Errorf("the memory of PID %d cannot be read; it may belong to another user", p.PID)
+}
+
+// addTotals sums the mappings for a total that the process's own figures lack.
+func (out *processMemory) addTotals(p *host.Process, space host.Mappings) {
+	var resident, size uint64
+	for _, group := range space.Groups {
+		resident, size = resident+group.RSSBytes, size+group.SizeBytes
+	}
+	out.RSSBytes, out.PSSBytes, out.USSBytes, out.SwapBytes = *cmp.Or(p.RSSBytes, &resident), space.PSSBytes, space.USSBytes, space.SwapBytes
+	if len(space.Groups) > 0 && (p.RSSBytes == nil || p.VMSBytes == nil) {
+		out.VMSBytes = cmp.Or(p.VMSBytes, &size)
+		out.Notef("The process's own totals could not all be read; those missing are sums over its mappings.")
+	}
 }
 
 func (out *processMemory) addMappings(groups []host.MappingGroup, limit int) {

@@ -94,3 +94,30 @@ func TestTrendEndsWhenThePIDIsReused(t *testing.T) {
 		assert.Contains(t, out.Notes[0], "exited")
 	})
 }
+
+func TestProcessTotalsComeFromTheMappingsIfNeedBe(t *testing.T) {
+	space := host.Mappings{Groups: []host.MappingGroup{{Path: "/a", RSSBytes: 1, SizeBytes: 10}, {RSSBytes: 2, SizeBytes: 20}}}
+	out := tooltest.Call[processMemory](t, processMemoryTool(t, host.Process{PID: 7}, space, nil), `{"pid":7}`)
+	assert.Equal(t, []uint64{3, 30}, []uint64{out.RSSBytes, *out.VMSBytes})
+	assert.Contains(t, out.Notes[0], "sums over its mappings")
+}
+
+func TestInfoSaysWhichFiguresAreMissing(t *testing.T) {
+	out := infoOf(t, host.Memory{TotalBytes: gib, Swap: &host.Swap{}, Meminfo: map[string]string{}}, &host.MemoryLimit{LimitBytes: 1})
+	require.Len(t, out.Notes, 2)
+	assert.Contains(t, out.Notes[0], "free_bytes is unknown")
+	assert.Contains(t, out.Notes[1], "working set could not be read")
+}
+
+func TestTrendOfAProcessNeedsNoMachineFigures(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		memory, processes := hostmock.NewMockMemorySource(gomock.NewController(t)), hostmock.NewMockProcessSource(gomock.NewController(t))
+		memory.EXPECT().Memory(anything).Return(host.Memory{}, fs.ErrNotExist).AnyTimes()
+		processes.EXPECT().Process(anything, 7, anything).Return(host.Process{PID: 7, RSSBytes: new(uint64(100))}, nil).AnyTimes()
+		out := tooltest.Call[memoryTrend](t, sampleMemoryTrend(memory, processes), `{"pid":7}`)
+		assert.EqualValues(t, 100, out.Samples[3].UsedBytes)
+		assert.Nil(t, out.Samples[3].Percent)
+		assert.Contains(t, out.Notes[0], "unknown")
+		assert.ErrorIs(t, tooltest.Fail(t, sampleMemoryTrend(memory, processes), `{}`), fs.ErrNotExist)
+	})
+}

@@ -36,8 +36,8 @@ type memoryTrend struct {
 type memorySample struct {
 	CapturedAt     time.Time `json:"captured_at"`
 	UsedBytes      uint64    `json:"used_bytes" description:"With pid, that process's RSS."`
-	AvailableBytes uint64    `json:"available_bytes" description:"Always the machine's."`
-	Percent        float64   `json:"percent" description:"used_bytes over the machine's RAM."`
+	AvailableBytes *uint64   `json:"available_bytes" description:"Always the machine's."`
+	Percent        *float64  `json:"percent" description:"used_bytes over the machine's RAM."`
 }
 
 func sampleMemoryTrend(memory host.MemorySource, processes host.ProcessSource) tool.Tool {
@@ -51,11 +51,12 @@ func sampleMemoryTrend(memory host.MemorySource, processes host.ProcessSource) t
 		}
 		out := memoryTrend{Window: window, PID: in.PID}
 		subject, estimated := "Used memory", false
+		var unread error
 		watched := watch.Process{Source: processes, Want: host.WithMemory}
 		err = window.Run(ctx, func(now time.Time) error {
-			m, err := memory.Memory(ctx)
-			if err != nil {
-				return err
+			var m host.Memory
+			if m, unread = memory.Memory(ctx); unread != nil && in.PID == nil {
+				return unread
 			}
 			used := m.UsedBytes()
 			if in.PID != nil {
@@ -72,13 +73,20 @@ func sampleMemoryTrend(memory host.MemorySource, processes host.ProcessSource) t
 				}
 			}
 			estimated = estimated || m.AvailableEstimated
-			out.Samples = append(out.Samples, memorySample{now, used, m.AvailableBytes, percentOf(used, m.TotalBytes)})
+			sample := memorySample{CapturedAt: now, UsedBytes: used}
+			if unread == nil {
+				sample.AvailableBytes, sample.Percent = &m.AvailableBytes, new(percentOf(used, m.TotalBytes))
+			}
+			out.Samples = append(out.Samples, sample)
 			return nil
 		})
 		if errors.Is(err, watch.ErrExited) {
 			out.Notef(watch.ExitNote, *in.PID)
 		} else if err != nil {
 			return out, err
+		}
+		if unread != nil {
+			out.Notef("available_bytes and percent are unknown: %v.", unread)
 		}
 		if estimated {
 			out.Notef(estimateNote)

@@ -185,8 +185,11 @@ func (out *processList) summarize(order ordering) {
 		label, top = fmt.Sprintf("%s (%s)", out.Groups[0].Name, countProcesses(out.Groups[0].Processes)), out.Groups[0].figures
 	case len(out.Processes) > 0:
 		label, top = out.Processes[0].Name+" (PID "+strconv.Itoa(out.Processes[0].PID)+")", out.Processes[0].figures
+	case out.TotalProcesses == 0:
+		out.Summary = "No process can be seen."
+		return
 	default:
-		out.Summary = fmt.Sprintf("No process matches, of %s.", human.Number(out.TotalProcesses))
+		out.Summary = fmt.Sprintf("No process matches the filters; without them there would be %s.", human.Number(out.TotalProcesses))
 		return
 	}
 	among := countProcesses(out.MatchingProcesses)

@@ -130,7 +130,7 @@ func (out *contextSwitches) watchProcess(ctx context.Context, processes host.Pro
 	out.Scope = "process"
 	out.summarize(naming.Label(previous), tally)
 	if tally.total > 0 {
-		out.Summary += fmt.Sprintf(" %s were involuntary: it was preempted, not waiting.", human.Percent(100*float64(tally.involuntary)/float64(tally.total)))
+		out.Summary += fmt.Sprintf(" %s were involuntary (preempted while it could still run).", human.Percent(100*float64(tally.involuntary)/float64(tally.total)))
 	}
 	if previous.State == host.StateZombie {
 		out.Notef("PID %d is a zombie: it has exited, and its parent has not reaped it.", pid)
