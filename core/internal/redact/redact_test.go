@@ -72,6 +72,12 @@ func TestTextLosesItsSecrets(t *testing.T) {
 	}
 }
 
+func TestAKeyLoggedLineByLineIsHidden(t *testing.T) {
+	assert.Equal(t, "app[7]: "+redact.Mark, redact.Text("app[7]: "+strings.Repeat("aB3+xY/z", 8)))
+	checksum := "sha256 " + strings.Repeat("0123abcd", 8)
+	assert.Equal(t, checksum, redact.Text(checksum))
+}
+
 var harmless = []string{
 	"ssh -p 22 host", "ssh -p2222 host", "mkdir -p x", "psql -p 5432 -U app", "mysql -P 3306 -p shop", "mysqld --port=3306",
 	"db --password-file=/run/secret", "db --password-file /run/secret", "docker login --password-stdin registry",

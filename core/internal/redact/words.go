@@ -37,6 +37,9 @@ func (s *scanner) wordSecret(word span) int {
 		start := word.end - len(tail)
 		return s.hide(span{start, s.skip(start, isNameByte)})
 	}
+	if word.end == len(s.text) && isKeyLine(text) {
+		return s.hide(word)
+	}
 	if text == "-----BEGIN" {
 		return s.privateKey(word.end)
 	}
@@ -103,4 +106,24 @@ func (s *scanner) privateKey(i int) int {
 	start := i + at + len(labelEnd)
 	body, _, _ := strings.Cut(s.text[start:], "-----END")
 	return s.hide(span{start, start + len(body)})
+}
+
+// isKeyLine knows a full line of a PEM or OpenSSH key, which a log search sees
+// without its label: base64 of that exact width, with both cases well mixed.
+func isKeyLine(word string) bool {
+	if len(word) != 64 && len(word) != 70 {
+		return false
+	}
+	var upper, lower int
+	for _, c := range []byte(word) {
+		switch {
+		case isUpper(c):
+			upper++
+		case isLetter(c):
+			lower++
+		case !isDigit(c) && c != '+' && c != '/':
+			return false
+		}
+	}
+	return min(upper, lower) >= 12
 }
