@@ -28,7 +28,8 @@ func TestGoInTheDocs(t *testing.T) {
 			name := "main_test.go"
 			switch {
 			case !strings.Contains("\n"+block, "\npackage "):
-				assert.True(t, strings.Contains(examples.String(), unindented(block)), "%s: this is no excerpt from an example:\n%s", page, block)
+				isExcerpt := strings.Contains(examples.String(), unindented(block))
+				assert.True(t, isExcerpt, "%s: this is no excerpt from an example:\n%s", page, block)
 				continue
 			case !strings.Contains(block, `"testing"`):
 				name, programs = fmt.Sprintf("%s-%d.go", filepath.Base(page), i), programs+1

@@ -84,22 +84,25 @@ func (x *index) fill(ctx context.Context, folder string) error {
 
 // eachDocument skips hidden names, and with a warning whatever it cannot read.
 func eachDocument(folder fs.FS, visit func(document) error) error {
+	skip := func(id string, cause error) error {
+		slog.Warn("not indexed", "id", id, "error", cause)
+		return nil
+	}
 	return fs.WalkDir(folder, ".", func(id string, entry fs.DirEntry, err error) error {
 		hidden := id != "." && strings.HasPrefix(path.Base(id), ".")
 		switch {
 		case err != nil:
+			return skip(id, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case hidden || entry.IsDir() || !slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(id))):
 			return nil
-		default:
-			var d document
-			if d, err = readDocument(folder, id); err == nil {
-				return visit(d)
-			}
 		}
-		slog.Warn("not indexed", "id", id, "error", err)
-		return nil
+		d, err := readDocument(folder, id)
+		if err != nil {
+			return skip(id, err)
+		}
+		return visit(d)
 	})
 }
 

@@ -109,10 +109,13 @@ func readResult(ctx context.Context, conn *sql.Conn, limit int) (queryOutput, er
 		}
 		row, cells := make([]any, len(out.Columns)), make([]any, len(out.Columns))
 		for i := range row {
-			cells[i] = cell{&row[i]}
+			cells[i] = &row[i]
 		}
 		if err := rows.Scan(cells...); err != nil {
 			return queryOutput{}, err
+		}
+		for i := range row {
+			row[i] = forJSON(row[i])
 		}
 		out.Rows = append(out.Rows, row)
 	}
@@ -120,18 +123,15 @@ func readResult(ctx context.Context, conn *sql.Conn, limit int) (queryOutput, er
 	return out, rows.Err()
 }
 
-// cell scans a value into a form that JSON can carry.
-type cell struct{ into *any }
-
-func (c cell) Scan(value any) error {
-	*c.into = value
+// forJSON writes blobs and infinities, which JSON lacks, as text.
+func forJSON(value any) any {
 	switch value := value.(type) {
 	case []byte:
-		*c.into = fmt.Sprintf("x'%x'", value)
+		return fmt.Sprintf("x'%x'", value)
 	case float64:
 		if math.IsInf(value, 0) {
-			*c.into = fmt.Sprint(value)
+			return fmt.Sprint(value)
 		}
 	}
-	return nil
+	return value
 }
