@@ -55,11 +55,10 @@ func memoryAllocation() tool.Tool {
 			rules := contenders(in.Algorithm, in.Compare)
 			out.result = newResult(append([]string{"Holes are numbered from 0. What is left of a hole stays in place and is reused."}, convert(rules, fitConvention)...)...)
 			for i, rule := range rules {
-				outcome, err := partitions.Allocate(ctx, in.Holes, in.Requests, rule)
-				if err != nil {
+				if err := ctx.Err(); err != nil {
 					return out, err
 				}
-				tool.Progress(ctx, float64(i+1), float64(len(rules)), "placed by "+string(rule)+" fit")
+				outcome := partitions.Allocate(in.Holes, in.Requests, rule)
 				space, rows := fit.Measure(outcome.Holes), placementRows(in.Requests, outcome.Placements)
 				totals := memoryTotals{rule, outcome.Placed, len(rows) - outcome.Placed, space.Free, space.Largest, space.Fragmentation()}
 				if i == 0 {

@@ -18,5 +18,5 @@ func TestOnlyBestFitPlacesThePublishedRequests(t *testing.T) {
 	assert.Equal(t, []int{3, 4, 3, 3}, convert(out.Comparison, func(row memoryComparison) int { return row.Placed }))
 	assert.Equal(t, []*int{new(3), new(1), new(2), new(4)}, out.Comparison[1].HoleIndexes)
 	assert.Contains(t, out.Summary, "no room for 426")
-	assert.Contains(t, out.Summary, "best fit wins with 4 requests placed: 1 more than first fit.")
+	assert.Contains(t, out.Summary, "Best fit wins with 4 requests placed: 1 more than first fit.")
 }

@@ -1,12 +1,7 @@
 // Package partitions simulates contiguous memory allocation from a list of holes.
 package partitions
 
-import (
-	"context"
-	"slices"
-
-	"oslens.invalid/oslens.git/core/internal/sim/fit"
-)
+import "oslens.invalid/oslens.git/core/internal/sim/fit"
 
 // Placement is where one request went.
 type Placement struct {
@@ -22,21 +17,16 @@ type Outcome struct {
 	Placed     int
 }
 
-// Allocate tries the requests in order. What is left of a hole stays in its
-// place, and next fit resumes its search there. It fails only with the context's error.
-func Allocate(ctx context.Context, holes, requests []int64, rule fit.Rule) (Outcome, error) {
-	outcome := Outcome{Placements: make([]Placement, len(requests)), Holes: slices.Clone(holes)}
-	rover := 0
+// Allocate tries the requests, each above 0, in order. What is left of a hole
+// stays in its place, and next fit resumes its search there.
+func Allocate(holes, requests []int64, rule fit.Rule) Outcome {
+	index := fit.NewIndex(rule, holes)
+	outcome := Outcome{Placements: make([]Placement, len(requests)), Holes: index.Holes()}
 	for i, size := range requests {
-		if err := ctx.Err(); err != nil {
-			return Outcome{}, err
-		}
-		if hole, found := rule.Choose(outcome.Holes, size, rover); found {
-			rover = hole
-			outcome.Holes[hole] -= size
+		if hole, found := index.Take(size); found {
 			outcome.Placements[i] = Placement{true, hole, outcome.Holes[hole]}
 			outcome.Placed++
 		}
 	}
-	return outcome, nil
+	return outcome
 }

@@ -1,11 +1,9 @@
 package partitions
 
 import (
-	"context"
 	"slices"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -21,10 +19,9 @@ func TestMain(m *testing.M) {
 func TestEachRuleMatchesItsNaiveModel(t *testing.T) {
 	for _, rule := range []fit.Rule{fit.First, fit.Best, fit.Worst, fit.Next} {
 		t.Run(string(rule), rapid.MakeCheck(func(t *rapid.T) {
-			holes := rapid.SliceOfN(rapid.Int64Range(0, 30), 3, 10).Draw(t, "holes")
-			requests := rapid.SliceOfN(rapid.Int64Range(1, 15), 5, 20).Draw(t, "requests")
-			got, err := Allocate(t.Context(), holes, requests, rule)
-			require.NoError(t, err)
+			holes := rapid.SliceOfN(rapid.Int64Range(0, 30), 1, 20).Draw(t, "holes")
+			requests := rapid.SliceOfN(rapid.Int64Range(1, 15), 5, 40).Draw(t, "requests")
+			got := Allocate(holes, requests, rule)
 			last := 0
 			for i, size := range requests {
 				var fitting []int
@@ -49,9 +46,18 @@ func TestEachRuleMatchesItsNaiveModel(t *testing.T) {
 	}
 }
 
-func TestCancellation(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	_, err := Allocate(ctx, []int64{1}, []int64{1}, fit.Best)
-	assert.ErrorIs(t, err, context.Canceled)
+func BenchmarkLargestInput(b *testing.B) {
+	const count = 10_000
+	holes, requests := make([]int64, count), make([]int64, count)
+	for i := range holes {
+		// Best fit's worst case: the largest hole becomes the smallest, every time.
+		holes[i], requests[i] = int64(count+i), int64(2*count-1-i)
+	}
+	for _, rule := range []fit.Rule{fit.First, fit.Best, fit.Worst, fit.Next} {
+		b.Run(string(rule), func(b *testing.B) {
+			for b.Loop() {
+				Allocate(holes, requests, rule)
+			}
+		})
+	}
 }
