@@ -85,8 +85,8 @@ func dropUnused(request mcp.Request) {
 		request.Params = &mcp.InitializeParams{ProtocolVersion: fmt.Sprintf("%.32s", request.Params.ProtocolVersion)}
 	case *mcp.InitializedRequest:
 		request.Params = &mcp.InitializedParams{}
-	case *mcp.ServerRequest[*mcp.SetLoggingLevelParams]:
-		request.Params = &mcp.SetLoggingLevelParams{Level: mcp.LoggingLevel(fmt.Sprintf("%.32s", request.Params.Level))}
+	case *mcp.ServerRequest[*mcp.SetLoggingLevelParams]: //nolint:staticcheck // older clients still send it
+		request.Params = &mcp.SetLoggingLevelParams{Level: mcp.LoggingLevel(fmt.Sprintf("%.32s", request.Params.Level))} //nolint:staticcheck // as above
 	}
 }
 

@@ -10,7 +10,7 @@ func TestNearestSuggestsOnlyWhatIsPlausible(t *testing.T) {
 	known := []string{"frame_counts", "frame_count", "duration_seconds", "pid", "root_pid", "algorithm"}
 	for typed, want := range map[string]string{
 		"frames": "frame_count", "FrameCounts": "frame_counts", "duration": "duration_seconds", "seconds": "duration_seconds",
-		"pdi": "pid", "ＰＩＤ": "pid", "algo": "algorithm", "algoritm": "algorithm", "colour": "", "": "",
+		"pdi": "pid", "ＰＩＤ": "pid", "algo": "algorithm", "algorihtm": "algorithm", "colour": "", "": "",
 	} {
 		nearest, plausible := Nearest(typed, known)
 		assert.Equal(t, want != "", plausible, typed)

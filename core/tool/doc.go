@@ -20,6 +20,12 @@
 // omitempty. A pointer left out stays nil even when it has a default, so the
 // handler can tell that it was not stated. A json.Number keeps its exact digits.
 //
+// For rules that tags cannot express, the input may have a method
+// Problems() []string. What it returns is refused together with the tags' own
+// findings, and the handler does not run. It may see values that the tags
+// refused, so write each field's name in double quotes: a problem that quotes a
+// refused field is left out.
+//
 // # Results
 //
 // The output is a struct that embeds [Result]. A nil pointer is null, a nil

@@ -14,7 +14,8 @@ var ErrUnknown = errors.New("unknown tool")
 
 // Registry is a fixed catalogue of sound tools.
 type Registry struct {
-	tools []Tool
+	tools    []Tool
+	withheld []Tool // left out by Only
 }
 
 // NewRegistry refuses a faulty tool, and a name used twice.
@@ -55,6 +56,9 @@ func (r *Registry) Find(name string) (Tool, error) {
 			return r.tools[i], nil
 		}
 	}
+	if at := slices.IndexFunc(r.withheld, func(t Tool) bool { return t.spec.Name == name }); at >= 0 {
+		return Tool{}, fmt.Errorf("%w %q: its toolset, %q, is not enabled", ErrUnknown, name, r.withheld[at].spec.Toolset)
+	}
 	names := make([]string, len(r.tools))
 	for i := range r.tools {
 		names[i] = r.tools[i].spec.Name
@@ -73,7 +77,15 @@ func (r *Registry) Only(toolsets ...string) (*Registry, error) {
 			return nil, fmt.Errorf("unknown toolset %.80q (there are: %s)%s", name, strings.Join(known, ", "), suggestion(name, known))
 		}
 	}
-	return &Registry{slices.DeleteFunc(r.Tools(), func(t Tool) bool { return !slices.Contains(toolsets, t.spec.Toolset) })}, nil
+	narrowed := &Registry{withheld: slices.Clone(r.withheld)}
+	for _, t := range r.tools {
+		if slices.Contains(toolsets, t.spec.Toolset) {
+			narrowed.tools = append(narrowed.tools, t)
+		} else {
+			narrowed.withheld = append(narrowed.withheld, t)
+		}
+	}
+	return narrowed, nil
 }
 
 func suggestion(name string, known []string) string {

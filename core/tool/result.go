@@ -32,13 +32,13 @@ func (Result) embedsResult() {}
 // Page is a window on a list too long to build whole, as a field of the output
 // itself. It is sent as a plain list, with a note that gives the next offset.
 type Page[T any] struct {
-	paged
+	paged  //nolint:unused // found by reflection
 	Items  []T
 	Offset int // of the first item, in the whole list
 	Total  int // length of the whole list
 }
 
-type paged = shape.Paged
+type paged = shape.Paged //nolint:unused // an alias, so that the embedded field is not exported
 
 // UnmarshalJSON reads the items back, for tests and clients.
 func (p *Page[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &p.Items) }

@@ -55,6 +55,7 @@ func TestResultsFollowTheRules(t *testing.T) {
 		Name: "é\xff\n\x1b\u202e\\", Prose: "a\n\\\xff", Big: math.MaxUint64, Keys: map[string]string{"b": "2", "a\t": "1"},
 	}).Call(t.Context(), nil)
 	require.NoError(t, err)
+	//nolint:testifylint // the order of the keys is under test
 	assert.Equal(t, `{"summary":"a<b","at":"2026-01-02T03:04:05.000Z","name":"é\\xff\\x0a\\x1b\\xe2\\x80\\xae\\\\","prose":"a\n\\�",`+
 		`"list":[],"unknown":null,"big":18446744073709551615,"keys":{"a\\x09":"1","b":"2"},"truncated":false,"notes":[]}`, string(encoded))
 }

@@ -99,3 +99,17 @@ func TestRegistryFindsAndNarrows(t *testing.T) {
 	_, err = registry.Only("memroy")
 	assert.ErrorContains(t, err, `did you mean "memory"?`)
 }
+
+func TestAToolThatIsSwitchedOffIsNotTakenForATypo(t *testing.T) {
+	named := func(name, toolset string) tool.Tool {
+		return tool.New(tool.Spec{Name: name, Toolset: toolset, Description: "A test.", Effect: tool.Pure},
+			func(context.Context, struct{}) (tool.Result, error) { return tool.Result{}, nil })
+	}
+	registry, err := tool.NewRegistry(named("get_process_memory", "memory"), named("get_process_tree", "process"))
+	require.NoError(t, err)
+	narrowed, err := registry.Only("memory")
+	require.NoError(t, err)
+	_, err = narrowed.Find("get_process_tree")
+	require.ErrorIs(t, err, tool.ErrUnknown)
+	assert.EqualError(t, err, `unknown tool "get_process_tree": its toolset, "process", is not enabled`)
+}

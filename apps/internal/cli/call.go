@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -85,14 +86,15 @@ func (p *program) converse(ctx context.Context, server *mcp.Server, conversation
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	conversation.In, conversation.Out, conversation.BufferSize = serverIn, serverOut, 64<<10
-	served := make(chan error, 1)
-	go func() {
-		served <- errors.Join(stdio.Serve(ctx, server, conversation), serverOut.Close(), serverIn.Close())
-	}()
-	defer func() {
-		_ = clientOut.Close()
-		<-served
-	}()
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		// The client learns of a failure when it next reads or writes.
+		err := stdio.Serve(ctx, server, conversation)
+		serverOut.CloseWithError(err)
+		serverIn.CloseWithError(err)
+	})
+	defer serving.Wait()
+	defer clientOut.Close()
 
 	bar := terminal.New(p.Stderr)
 	defer bar.EndProgress()

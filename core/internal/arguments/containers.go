@@ -52,7 +52,7 @@ func (d *decoding) object(raw string, s *shape.Shape, target reflect.Value) {
 			d.refuseUnknown(name, s)
 		case given[field] != "":
 			d.enter(step{name: name})
-			d.addf("%s is given twice", d.where())
+			d.refusef("is given twice")
 			d.leave()
 		default:
 			given[field] = value
@@ -69,7 +69,7 @@ func (d *decoding) object(raw string, s *shape.Shape, target reflect.Value) {
 func (d *decoding) field(raw string, field *shape.Field, target reflect.Value) {
 	if field.Required() {
 		if raw == "" || raw == "null" {
-			d.addf("%s is required: %s", d.where(), expectation(field.Shape, field.Rules))
+			d.refusef("is required: %s", expectation(field.Shape, field.Rules))
 			return
 		}
 	} else if raw == "" || isBlank(raw) {
@@ -92,7 +92,7 @@ func (d *decoding) list(raw string, s *shape.Shape, rules *shape.Rules, target r
 		count++
 	}
 	if !within(count, rules.MinItems, rules.MaxItems) {
-		d.addf("%s has %s; it must be %s", d.where(), human.Count(count, "item", "items"), expectation(s, rules))
+		d.refusef("has %s; it must be %s", human.Count(count, "item", "items"), expectation(s, rules))
 		return
 	}
 	itemRules := *rules

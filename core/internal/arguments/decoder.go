@@ -37,7 +37,7 @@ func (d *Decoder) Schema() json.RawMessage {
 	return d.shape.InputSchema(func(f *shape.Field) []byte { return []byte(d.defaults[f]) })
 }
 
-// Decode fills target, a struct of the decoder's type, and returns every problem found.
+// Decode fills target, an addressable struct of the decoder's type, and returns every problem found.
 func (d *Decoder) Decode(raw []byte, target reflect.Value) []string {
 	text := strings.TrimSpace(string(raw))
 	if text != "" && !json.Valid(raw) {
@@ -48,6 +48,9 @@ func (d *Decoder) Decode(raw []byte, target reflect.Value) []string {
 	}
 	run := decoding{defaults: d.defaults}
 	run.value(text, d.shape, &shape.Rules{}, target)
+	if input, ok := reflect.TypeAssert[crossChecked](target.Addr()); ok {
+		run.crossCheck(input)
+	}
 	return run.report()
 }
 

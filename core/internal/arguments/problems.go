@@ -22,6 +22,7 @@ type decoding struct {
 	defaults map[*shape.Field]string
 	path     []step
 	problems []string
+	refused  []string // the paths of values that could not be read
 	unlisted int
 }
 
@@ -38,6 +39,10 @@ func (d *decoding) where() string {
 	if len(d.path) == 0 {
 		return "the arguments value"
 	}
+	return `"` + d.pathText() + `"`
+}
+
+func (d *decoding) pathText() string {
 	var path strings.Builder
 	for i, s := range d.path {
 		switch {
@@ -49,7 +54,7 @@ func (d *decoding) where() string {
 			path.WriteString(s.name)
 		}
 	}
-	return `"` + path.String() + `"`
+	return path.String()
 }
 
 func (d *decoding) addf(format string, parts ...any) {
@@ -60,6 +65,14 @@ func (d *decoding) addf(format string, parts ...any) {
 	d.problems = append(d.problems, fmt.Sprintf(format, parts...))
 }
 
+// refusef records a problem with the value at the current path.
+func (d *decoding) refusef(format string, parts ...any) {
+	if d.unlisted == 0 {
+		d.refused = append(d.refused, d.pathText())
+	}
+	d.addf("%s %s", d.where(), fmt.Sprintf(format, parts...))
+}
+
 func (d *decoding) report() []string {
 	if d.unlisted > 0 {
 		return append(d.problems, fmt.Sprintf("only the first %d problems are listed", mostProblems))
@@ -68,7 +81,7 @@ func (d *decoding) report() []string {
 }
 
 func (d *decoding) refuse(raw string, s *shape.Shape, rules *shape.Rules) {
-	d.addf("%s is %s; it must be %s", d.where(), escape.Clip(raw, longestEcho), expectation(s, rules))
+	d.refusef("is %s; it must be %s", escape.Clip(raw, longestEcho), expectation(s, rules))
 }
 
 func (d *decoding) refuseUnknown(name string, s *shape.Shape) {

@@ -16,6 +16,8 @@ const shortText = 300
 type cutter struct {
 	scratch []byte
 	losses  losses
+	// pagesMoveOn keeps at least one item of a Page, or its next offset would be its own.
+	pagesMoveOn bool
 }
 
 // size is the encoded length of v, or something above limit.
@@ -28,7 +30,7 @@ func (c *cutter) size(v value, limit int) int {
 
 // floor is the encoded length of v when cut as far as it can be.
 func (c *cutter) floor(v value, limit int) int {
-	trial := cutter{scratch: c.scratch}
+	trial := cutter{scratch: c.scratch, pagesMoveOn: c.pagesMoveOn}
 	return trial.size(trial.cut(v, 0), limit)
 }
 
@@ -129,6 +131,9 @@ func (c *cutter) cutList(v value, budget int) value {
 		kept = c.siblings(v, items, budget)
 	default:
 		kept = c.leading(v, budget)
+	}
+	if kept.Len() == 0 && v.shape.Kind == shape.Page && c.pagesMoveOn {
+		kept = reflect.Append(reflect.Zero(items.Type()), c.cut(v.item(items.Index(0)), 0).Value)
 	}
 	smaller := copyOf(v)
 	smaller.items().Set(kept)

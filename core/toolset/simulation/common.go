@@ -41,13 +41,6 @@ func (p *problems) addf(format string, parts ...any) {
 	}
 }
 
-func (p problems) err() error {
-	if len(p) == 0 {
-		return nil
-	}
-	return &tool.InvalidError{Problems: p}
-}
-
 // contenders lists the main algorithm and then those it is compared with, each once.
 func contenders[A comparable](main A, others []A) []A {
 	return distinct(append([]A{main}, others...))
@@ -118,8 +111,10 @@ func (c contest[Row]) verdict(rows []Row) string {
 	return fmt.Sprintf("%s %s with %s: %s.", human.List(convert(rows[:winners], c.name), "and"), verb, c.score(best), human.List(leads, "and"))
 }
 
+// sentences joins those that are not empty. Each starts with an ASCII letter, which it makes a capital.
 func sentences(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return strings.Join(convert(parts, func(part string) string { return strings.ToUpper(part[:1]) + part[1:] }), " ")
 }
 
 // some joins the first few items of a list that may be long.

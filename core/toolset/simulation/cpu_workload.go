@@ -11,8 +11,24 @@ import (
 	"oslens.invalid/oslens.git/core/tool"
 )
 
-// workload checks the arguments and turns their decimals into exact times.
+func (in cpuSchedulingInput) Problems() []string {
+	_, found := in.parse()
+	return found
+}
+
+// workload refuses at once a schedule that is sure to pass the limit of slices.
 func (in cpuSchedulingInput) workload(algorithms []scheduling.Algorithm) (scheduling.Workload, error) {
+	w, _ := in.parse() // a call with Problems does not get here
+	for _, algorithm := range algorithms {
+		if err := w.Check(algorithm); err != nil {
+			return w, explainLimit(err, algorithm)
+		}
+	}
+	return w, nil
+}
+
+// parse turns the arguments' decimals into exact times.
+func (in cpuSchedulingInput) parse() (scheduling.Workload, problems) {
 	var found problems
 	w := scheduling.Workload{
 		Slice:         found.time(in.TimeSlice, "time_slice"),
@@ -22,7 +38,7 @@ func (in cpuSchedulingInput) workload(algorithms []scheduling.Algorithm) (schedu
 	for i, slice := range in.QueueSlices {
 		w.QueueSlices = append(w.QueueSlices, found.time(slice, "queue_slices[%d]", i))
 	}
-	if len(in.QueueSlices) == 0 && slices.Contains(algorithms, scheduling.MLFQ) {
+	if len(in.QueueSlices) == 0 && slices.Contains(contenders(in.Algorithm, in.Compare), scheduling.MLFQ) {
 		found.addf(`"queue_slices" is required for MLFQ: the slice of each level, top first, such as [2, 4, 8]`)
 	}
 	firstWith := make(map[string]int, len(in.Jobs))
@@ -36,15 +52,7 @@ func (in cpuSchedulingInput) workload(algorithms []scheduling.Algorithm) (schedu
 			Arrival: found.time(job.Arrival, "jobs[%d].arrival", i), Burst: found.time(job.Burst, "jobs[%d].burst", i), Priority: job.Priority,
 		})
 	}
-	if err := found.err(); err != nil {
-		return w, err
-	}
-	for _, algorithm := range algorithms {
-		if err := w.Check(algorithm); err != nil {
-			return w, explainLimit(err, algorithm)
-		}
-	}
-	return w, nil
+	return w, found
 }
 
 // time reads an argument; one that was left out is 0.

@@ -46,9 +46,6 @@ func deadlockAvoidance() tool.Tool {
 	return tool.New(spec("simulate_deadlock_avoidance", "Simulate the banker's algorithm",
 		"Banker's algorithm: whether a state is safe, and whether a request may be granted. For exercises, not hung processes."),
 		func(_ context.Context, in deadlockAvoidanceInput) (out deadlockAvoidanceResult, err error) {
-			if err := in.check(); err != nil {
-				return out, err
-			}
 			state := banker.State{Available: in.Available, Allocation: in.Allocation, Maximum: in.Maximum}
 			safety, need := state.Check(), state.Need()
 			out.result = newResult("Processes and resources are numbered from 0. The search goes round the processes, on from the one that last finished; other safe sequences may exist.")
@@ -65,7 +62,7 @@ func deadlockAvoidance() tool.Tool {
 		})
 }
 
-func (in deadlockAvoidanceInput) check() error {
+func (in deadlockAvoidanceInput) Problems() []string {
 	var found problems
 	fits := func(row []int64, field string, indexes ...any) bool {
 		if len(row) != len(in.Available) {
@@ -89,10 +86,10 @@ func (in deadlockAvoidanceInput) check() error {
 	if in.Request != nil {
 		fits(in.Request.Resources, "request.resources")
 		if in.Request.Process >= len(in.Allocation) {
-			found.addf(`"request.process" is %d; it must be from 0 to %d`, in.Request.Process, len(in.Allocation)-1)
+			found.addf(`"request.process" is %d; it must be from 0 to %d, a row of "allocation"`, in.Request.Process, len(in.Allocation)-1)
 		}
 	}
-	return found.err()
+	return found
 }
 
 func (out *deadlockAvoidanceResult) decide(state banker.State, request resourceRequest) {

@@ -65,9 +65,6 @@ func diskAllocation() tool.Tool {
 	return tool.New(spec("simulate_disk_allocation", "Simulate disk allocation",
 		"Lay files out on a model disk: blocks used and fragmentation. For exercises, not real disk usage."),
 		func(ctx context.Context, in diskAllocationInput) (out diskAllocationResult, err error) {
-			if err := in.check(); err != nil {
-				return out, err
-			}
 			out.result = newResult(in.conventions()...)
 			out.Strategy, out.BlockSizeBytes, out.TotalBlocks = in.Strategy, in.BlockSizeBytes, in.TotalBlocks
 			if in.Strategy == blocks.Contiguous {
@@ -87,7 +84,7 @@ func diskAllocation() tool.Tool {
 		})
 }
 
-func (in diskAllocationInput) check() error {
+func (in diskAllocationInput) Problems() []string {
 	var found problems
 	exists := map[string]bool{}
 	for i, file := range in.Files {
@@ -107,7 +104,7 @@ func (in diskAllocationInput) check() error {
 			found.addf(`"occupied_blocks[%d]" is %d; it must be from 0 to %d, below "total_blocks"`, i, block, in.TotalBlocks-1)
 		}
 	}
-	return found.err()
+	return found
 }
 
 func (in diskAllocationInput) conventions() []string {
@@ -136,7 +133,7 @@ func (in diskAllocationInput) apply(ctx context.Context, disk *blocks.Disk) ([]a
 		if entry.Delete {
 			file := live[entry.Name]
 			disk.Delete(file.File)
-			rows[file.row].Deleted = true
+			rows[file.row].Deleted = rows[file.row].Allocated
 			delete(live, entry.Name)
 			continue
 		}

@@ -72,3 +72,9 @@ func TestDiskAllocationRefusals(t *testing.T) {
 		`{"strategy":"linked","occupied_blocks":[128],"files":[{"name":"a"},{"name":"a","size_bytes":1},{"name":"b","delete":true}]}`,
 		`"files[0].size_bytes" is required`, `"files[1].name" is "a" again`, `"files[2]" deletes "b"`, `"occupied_blocks[0]" is 128`)
 }
+
+func TestDeletingAFileThatDidNotFitFreesNothing(t *testing.T) {
+	out := tooltest.Call[diskAllocationResult](t, diskAllocation(),
+		`{"files":[{"name":"a","size_bytes":9000},{"name":"a","delete":true}],"strategy":"linked","total_blocks":2}`)
+	assert.Equal(t, []allocationRow{{File: "a", SizeBytes: 9000, DataBlocksNeeded: 3, DataBlocks: []int32{}}}, out.Allocations.Items)
+}

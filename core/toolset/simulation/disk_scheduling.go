@@ -48,9 +48,6 @@ func diskScheduling() tool.Tool {
 	return tool.New(spec("simulate_disk_scheduling", "Simulate disk-head scheduling",
 		"Service order and head movement for a queue of cylinder requests. For exercises, not real disk I/O."),
 		func(ctx context.Context, in diskSchedulingInput) (out diskSchedulingResult, err error) {
-			if err := in.check(); err != nil {
-				return out, err
-			}
 			algorithms := contenders(in.Algorithm, in.Compare)
 			out.result = newResult(seekConventions(algorithms)...)
 			queue := seek.Queue{Requests: in.Requests, Head: in.Head, Cylinders: in.Cylinders, Down: in.Direction == "down"}
@@ -82,7 +79,7 @@ func diskScheduling() tool.Tool {
 		})
 }
 
-func (in diskSchedulingInput) check() error {
+func (in diskSchedulingInput) Problems() []string {
 	const offDisk = `%q is %d; it must be from 0 to %d, or "cylinders" must be raised`
 	var found problems
 	if in.Head >= in.Cylinders {
@@ -93,7 +90,7 @@ func (in diskSchedulingInput) check() error {
 			found.addf(offDisk, fmt.Sprintf("requests[%d]", i), cylinder, in.Cylinders-1)
 		}
 	}
-	return found.err()
+	return found
 }
 
 func seekConventions(algorithms []seek.Algorithm) []string {

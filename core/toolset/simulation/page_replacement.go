@@ -60,9 +60,6 @@ func pageReplacement(contents host.ContentSource) tool.Tool {
 	return tool.New(spec("simulate_page_replacement", "Simulate page replacement",
 		"Exact page faults and steps for a reference string or trace file. For exercises and cache sizing, not this machine's memory."),
 		func(ctx context.Context, in pageReplacementInput) (out pageReplacementResult, err error) {
-			if err := in.check(); err != nil {
-				return out, err
-			}
 			algorithms := contenders(in.Algorithm, in.Compare)
 			in.FrameCounts = slices.Compact(slices.Sorted(slices.Values(in.FrameCounts)))
 			out.result = newResult(append([]string{"First loads count as faults."}, convert(algorithms, pagingConvention)...)...)
@@ -85,7 +82,7 @@ func pageReplacement(contents host.ContentSource) tool.Tool {
 		})
 }
 
-func (in pageReplacementInput) check() error {
+func (in pageReplacementInput) Problems() []string {
 	var found problems
 	switch traced := in.TracePath != ""; {
 	case traced && in.ReferenceString != nil:
@@ -107,7 +104,7 @@ func (in pageReplacementInput) check() error {
 			found.addf(tooManyFrames, fmt.Sprintf(`"frame_counts[%d]" is`, i), frames, mostSteppedFrames)
 		}
 	}
-	return found.err()
+	return found
 }
 
 func pagingConvention(algorithm paging.Algorithm) string {

@@ -2,8 +2,10 @@ package simulation
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -82,5 +84,50 @@ func TestVerdicts(t *testing.T) {
 		"bb a":       "a wins with 1 fault: 1 fault fewer than bb.",
 	} {
 		assert.Equal(t, want, byLength.verdict(slices.Collect(strings.FieldsSeq(rows))))
+	}
+}
+
+func TestOneRefusalListsFaultsOfEveryKindAndInventsNone(t *testing.T) {
+	for _, c := range []struct {
+		subject   tool.Tool
+		arguments string
+		want      []string
+	}{
+		{pageReplacement(nil), `{}`, []string{`"algorithm" is required`, `"reference_string" is required`}},
+		{pageReplacement(nil), `[]`, []string{`must be an object`}},
+		{pageReplacement(nil), `{"reference_string":[],"algorithm":"LUR","frame_count":20000}`, []string{`has 0 items`, `"LUR"`}},
+		{pageReplacement(nil), `{"reference_string":[1],"algorithm":"LUR","frame_count":20000}`, []string{`"LUR"`, `1 to 10000`}},
+		{cpuScheduling(), `{"jobs":[{"pid":1,"burst":0},{"pid":1,"burst":1},7,8],"algorithm":"MLFQ"}`,
+			[]string{`"jobs[0].burst"`, `"jobs[2]"`, `"jobs[3]"`, `"queue_slices"`, `must be unique`}},
+		{diskScheduling(), `{"requests":[300],"head":5,"algorithm":"x"}`, []string{`"algorithm"`, `"requests[0]"`}},
+		{diskScheduling(), `{"requests":[300],"head":5,"algorithm":"SCAN","cylinders":"many"}`, []string{`"cylinders" is "many"`}},
+		{deadlockAvoidance(), `{"available":[1],"allocation":[[1]],"maximum":[["x"]]}`, []string{`"maximum[0][0]"`}},
+		{deadlockAvoidance(), `{"available":[1],"maximum":[[1]],"request":{"process":0,"resources":[1]}}`, []string{`"allocation" is required`}},
+	} {
+		var invalid *tool.InvalidError
+		require.ErrorAs(t, tooltest.Fail(t, c.subject, c.arguments), &invalid)
+		require.Len(t, invalid.Problems, len(c.want), c.arguments)
+		for i, want := range c.want {
+			assert.Contains(t, invalid.Problems[i], want)
+		}
+	}
+}
+
+func TestPagingMovesOnAtTheSmallestCap(t *testing.T) {
+	numbers := listOf(150, strconv.Itoa)
+	jobs := listOf(30, func(i int) string { return fmt.Sprintf(`{"pid":%d,"burst":9}`, i) })
+	for list, c := range map[string]struct {
+		subject   tool.Tool
+		arguments string
+	}{
+		"steps":    {pageReplacement(nil), `{"algorithm":"CLOCK","reference_string":` + numbers + `}`},
+		"timeline": {cpuScheduling(), `{"algorithm":"RR","jobs":` + jobs + `}`},
+		"order":    {diskScheduling(), `{"algorithm":"SCAN","head":5,"requests":` + numbers + `}`},
+	} {
+		encoded, err := c.subject.Call(tool.WithResultLimit(t.Context(), 1000), json.RawMessage(c.arguments))
+		require.NoError(t, err, list)
+		assert.LessOrEqual(t, len(encoded), 1000)
+		assert.NotContains(t, string(encoded), `"`+list+`":[]`)
+		assert.Regexp(t, `offset=[1-9]`, string(encoded))
 	}
 }
