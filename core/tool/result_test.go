@@ -110,6 +110,22 @@ func TestTheCapCutsLargeListsAndSparesSmallOnes(t *testing.T) {
 	assert.Len(t, whole.Rows[0].Blocks, 50_000, "the handler's own data is untouched")
 }
 
+func TestTheFirstListKeepsARowThatIsLargerThanItsShare(t *testing.T) {
+	type finding struct {
+		What  string `json:"what"`
+		Where string `json:"where"`
+	}
+	type report struct {
+		tool.Result
+		Findings []finding `json:"findings"`
+		Checked  []int     `json:"checked"`
+	}
+	whole := report{Findings: []finding{{strings.Repeat("a", 290), strings.Repeat("b", 290)}}, Checked: upTo(500)}
+	out := capped(t, whole, 1000)
+	assert.Equal(t, whole.Findings, out.Findings)
+	assert.NotEmpty(t, out.Checked)
+}
+
 func TestAPageGivesTheNextOffset(t *testing.T) {
 	out := capped(t, lists{Steps: tool.Page[row]{Items: make([]row, 1000), Offset: 50, Total: 90_000}}, 4000)
 	assert.True(t, out.Truncated)

@@ -34,6 +34,14 @@ func (c *cutter) floor(v value, limit int) int {
 	return trial.size(trial.cut(v, 0), limit)
 }
 
+// firstRow is the least encoded length of a list that keeps one item, or 0 if v has none.
+func (c *cutter) firstRow(v value, limit int) int {
+	if v.shape.Kind != shape.List || v.Len() == 0 {
+		return 0
+	}
+	return len("[]") + c.floor(v.item(v.Index(0)), limit)
+}
+
 // cut returns v within budget bytes or, if that is impossible, at its smallest.
 func (c *cutter) cut(v value, budget int) value {
 	if budget > 0 && c.size(v, budget) <= budget {
@@ -91,6 +99,12 @@ func (c *cutter) share(parts []value, budget int) {
 		floor := c.floor(part, budget)
 		claims[i] = claim{part, floor, c.size(part, budget) - floor}
 		spare -= floor
+	}
+	// An even share may be too small for even one row of the list that matters most, which comes first.
+	for i := range claims {
+		if row := c.firstRow(parts[i], budget) - claims[i].floor; row > 0 && row <= spare {
+			claims[i].floor, claims[i].extra, spare = claims[i].floor+row, claims[i].extra-row, spare-row
+		}
 	}
 	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.extra, b.extra) })
 	for i, claim := range claims {

@@ -28,26 +28,17 @@ type Window struct {
 	IntervalSeconds float64 `json:"interval_seconds"`
 }
 
-// Problems lets one refusal list a long interval beside any other fault.
-func (in Input) Problems() []string { return in.ProblemsOver(in.DurationSeconds) }
-
-// ProblemsOver is Problems for a tool with a duration of its own.
-func (in Interval) ProblemsOver(durationSeconds float64) []string {
-	if stated := in.IntervalSeconds; stated != nil && *stated > durationSeconds {
-		return []string{fmt.Sprintf(`"interval_seconds" is %v; it must not exceed "duration_seconds", which is %v`, *stated, durationSeconds)}
+// Problems refuses a stated interval above the duration.
+func (in Input) Problems() []string {
+	if stated := in.IntervalSeconds; stated != nil && *stated > in.DurationSeconds {
+		return []string{fmt.Sprintf(`"interval_seconds" is %v; it must not exceed "duration_seconds", which is %v`, *stated, in.DurationSeconds)}
 	}
 	return nil
 }
 
-// Window checks the interval against the duration.
-func (in Input) Window() (Window, error) { return in.Over(in.DurationSeconds) }
-
-// Over refuses a stated interval above the duration; the default one shrinks to fit.
-func (in Interval) Over(durationSeconds float64) (Window, error) {
-	if problems := in.ProblemsOver(durationSeconds); problems != nil {
-		return Window{}, &tool.InvalidError{Problems: problems}
-	}
-	return Window{durationSeconds, *cmp.Or(in.IntervalSeconds, new(min(1, durationSeconds)))}, nil
+// Window shrinks the default interval to fit the duration.
+func (in Input) Window() Window {
+	return Window{in.DurationSeconds, *cmp.Or(in.IntervalSeconds, new(min(1, in.DurationSeconds)))}
 }
 
 // Run calls sample at time 0, after each interval and at the end of the window,

@@ -45,9 +45,10 @@ func TestCancellationEndsTheWait(t *testing.T) {
 }
 
 func TestOnlyTheDefaultIntervalShrinks(t *testing.T) {
-	window, err := Input{DurationSeconds: 0.5}.Window()
-	require.NoError(t, err)
-	assert.Equal(t, Window{0.5, 0.5}, window)
-	_, err = Input{0.5, Interval{new(1.0)}}.Window()
-	assert.ErrorContains(t, err, `"interval_seconds" is 1`)
+	unstated := Input{DurationSeconds: 0.5}
+	assert.Empty(t, unstated.Problems())
+	assert.Equal(t, Window{0.5, 0.5}, unstated.Window())
+	problems := Input{0.5, Interval{new(1.0)}}.Problems()
+	require.Len(t, problems, 1)
+	assert.Contains(t, problems[0], `"interval_seconds" is 1`)
 }

@@ -70,15 +70,12 @@ func diskIO(disks host.DiskSource, processes host.ProcessSource) tool.Tool {
 		Description: "Throughput, latency and utilisation of each disk, like iostat -x, and the processes that read and write most. " +
 			"Use it when a disk is slow or busy, not when it is full. Pass any number the user stated.",
 	}, func(ctx context.Context, in sampling.Input) (diskActivity, error) {
-		window, err := in.Window()
-		if err != nil {
-			return diskActivity{}, err
-		}
+		window := in.Window()
 		out := diskActivity{Window: window}
 		before := readProcessIO(ctx, processes)
 		var start, latest diskReading
 		var disksErr error
-		err = window.Run(ctx, func(now time.Time) error {
+		err := window.Run(ctx, func(now time.Time) error {
 			counters, err := disks.Disks(ctx)
 			if err != nil {
 				disksErr = err

@@ -33,6 +33,12 @@ type monitorInput struct {
 	sampling.Interval
 }
 
+func (in monitorInput) sampling() sampling.Input {
+	return sampling.Input{DurationSeconds: in.DurationSeconds, Interval: in.Interval}
+}
+
+func (in monitorInput) Problems() []string { return in.sampling().Problems() }
+
 type fileHistory struct {
 	tool.Result
 	Path string `json:"path"`
@@ -61,12 +67,9 @@ func fileMonitor(metadata host.MetadataSource) tool.Tool {
 		Description: "Polls one file's size and times. Use it to see whether a file grows, is rotated or is deleted, " +
 			"not to read it. Pass any number the user stated.",
 	}, func(ctx context.Context, in monitorInput) (fileHistory, error) {
-		window, err := in.Over(in.DurationSeconds)
-		if err != nil {
-			return fileHistory{}, err
-		}
+		window := in.sampling().Window()
 		w := fileWatch{metadata: metadata, path: in.Path}
-		err = window.Run(ctx, func(now time.Time) error { return w.poll(ctx, now) })
+		err := window.Run(ctx, func(now time.Time) error { return w.poll(ctx, now) })
 		if err != nil && (len(w.events) == 0 || ctx.Err() != nil) {
 			return fileHistory{}, err
 		}

@@ -45,15 +45,12 @@ func sampleMemoryTrend(memory host.MemorySource, processes host.ProcessSource) t
 		Name: "sample_memory_trend", Toolset: toolset, Effect: tool.ReadOnly,
 		Description: "Watch whether the machine's or one process's memory grows, as in a leak. Not for one reading: use get_memory_info. Pass any number the user stated.",
 	}, func(ctx context.Context, in trendInput) (memoryTrend, error) {
-		window, err := in.Window()
-		if err != nil {
-			return memoryTrend{}, err
-		}
+		window := in.Window()
 		out := memoryTrend{Window: window, PID: in.PID}
 		subject, estimated := "Used memory", false
 		var unread error
 		watched := watch.Process{Source: processes, Want: host.WithMemory}
-		err = window.Run(ctx, func(now time.Time) error {
+		err := window.Run(ctx, func(now time.Time) error {
 			var m host.Memory
 			if m, unread = memory.Memory(ctx); unread != nil && in.PID == nil {
 				return unread

@@ -47,11 +47,8 @@ func monitorContextSwitches(processes host.ProcessSource, cpu host.CPUSource) to
 		Name: "monitor_context_switches", Toolset: toolset, Effect: tool.ReadOnly,
 		Description: "Count context switches over time, for the machine or all threads of one process. Not for finding who switches most: use list_processes. Pass any number the user stated.",
 	}, func(ctx context.Context, in switchesInput) (contextSwitches, error) {
-		window, err := in.Window()
-		if err != nil {
-			return contextSwitches{}, err
-		}
-		out := contextSwitches{Window: window, PID: in.PID}
+		out := contextSwitches{Window: in.Window(), PID: in.PID}
+		var err error
 		if in.PID == nil {
 			err = out.watchSystem(ctx, cpu)
 		} else {

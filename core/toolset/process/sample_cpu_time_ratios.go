@@ -50,10 +50,7 @@ func sampleCPUTimeRatios(cpu host.CPUSource) tool.Tool {
 		Name: "sample_cpu_time_ratios", Toolset: toolset, Effect: tool.ReadOnly,
 		Description: "How the machine's CPU time divides into user, system, idle, iowait and steal. Not for finding the busy process: use list_processes. Pass any number the user stated.",
 	}, func(ctx context.Context, in sampling.Input) (cpuRatios, error) {
-		window, err := in.Window()
-		if err != nil {
-			return cpuRatios{}, err
-		}
+		window := in.Window()
 		out := cpuRatios{Window: window}
 		var (
 			previous *host.CPUCounters
@@ -61,7 +58,7 @@ func sampleCPUTimeRatios(cpu host.CPUSource) tool.Tool {
 			perCPU   = map[int]host.CPUTimes{}
 			tickless int
 		)
-		err = window.Run(ctx, func(now time.Time) error {
+		err := window.Run(ctx, func(now time.Time) error {
 			counters, err := cpu.CPU(ctx)
 			if err != nil {
 				return err
