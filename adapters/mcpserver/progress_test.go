@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"math"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,4 +31,22 @@ func TestTheReplyKeepsItsDistanceFromTheLastReport(t *testing.T) {
 			assert.Equal(t, row.reports, reports, name)
 		})
 	}
+}
+
+func TestReportsAreThinnedAndOnlyGrow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var sent []float64
+		p := &progress{started: time.Now(), lastDone: -1, send: func(done, _ float64, _ string) { sent = append(sent, done) }}
+		for done := range 11 {
+			p.report(float64(done), 100, "")
+			time.Sleep(progressGap / 5)
+		}
+		time.Sleep(progressGap)
+		for _, done := range []float64{10, 3, math.NaN(), math.Inf(1), 99, 99.5, 100} {
+			p.report(done, 100, "")
+		}
+		p.stop()
+		p.report(200, 200, "")
+		assert.Equal(t, []float64{0, 5, 10, 99, 100}, sent)
+	})
 }

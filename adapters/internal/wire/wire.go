@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -24,18 +26,44 @@ func Trim(data []byte) []byte {
 
 // Decode returns a message or, if data is none, the error reply that is due.
 func Decode(data []byte) (message jsonrpc.Message, refusal []byte) {
-	message, err := jsonrpc.DecodeMessage(data)
-	// The SDK overlooks text after the first value.
-	if !json.Valid(data) {
-		return nil, parseError(data)
+	// The SDK overlooks text after the first value, rounds an id of 1.5, and takes a null one for none.
+	var envelope struct {
+		ID json.RawMessage `json:"id"`
 	}
+	if err := json.Unmarshal(data, &envelope); err != nil {
+		if !json.Valid(data) {
+			return nil, parseError(data)
+		}
+		return nil, Refusal(nil, jsonrpc.CodeInvalidRequest, `a request is an object with "jsonrpc", "id" and "method"`)
+	}
+	message, err := jsonrpc.DecodeMessage(data)
 	if err != nil {
 		return nil, Refusal(LeadingID(data), jsonrpc.CodeInvalidRequest, fmt.Sprintf("not a JSON-RPC 2.0 request: %.200s", err))
 	}
-	if response, ok := message.(*jsonrpc.Response); ok && response.Result == nil && response.Error == nil {
-		return nil, Refusal(LeadingID(data), jsonrpc.CodeInvalidRequest, `the request has no "method"`)
+	switch message := message.(type) {
+	case *jsonrpc.Response:
+		if message.Result == nil && message.Error == nil {
+			return nil, Refusal(LeadingID(data), jsonrpc.CodeInvalidRequest, `the request has no "method"`)
+		}
+	case *jsonrpc.Request:
+		if !keepsID(message, envelope.ID) {
+			return nil, Refusal(LeadingID(data), jsonrpc.CodeInvalidRequest, `"id" must be a string or an integer that fits 64 bits`)
+		}
 	}
 	return message, nil
+}
+
+// keepsID reports whether a reply that is due would carry the id that was sent.
+func keepsID(request *jsonrpc.Request, sent json.RawMessage) bool {
+	switch id := request.ID.Raw().(type) {
+	case nil:
+		// Some libraries write a null id on notifications.
+		return sent == nil || strings.HasPrefix(request.Method, "notifications/")
+	case int64:
+		number, err := strconv.ParseFloat(string(sent), 64)
+		return err == nil && number == float64(id)
+	}
+	return true
 }
 
 // Encode is jsonrpc.EncodeMessage, except that it does not scan a result that
