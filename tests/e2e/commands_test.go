@@ -55,6 +55,7 @@ func TestCommandsExitWithTheStatusOfWhatHappened(t *testing.T) {
 		"call get_memory_info --args [1]":           {2, "JSON object"},
 		"call get_memory_info --agent=":             {2, "no agent"},
 		"call":                                      {2, "name of a tool"},
+		"get_memory_info":                           {2, `"oslens call TOOL" runs a tool`},
 		"tolls":                                     {2, "tools"},
 		"--toolsets memroy":                         {2, `did you mean "memory"?`},
 		"--source wmi":                              {2, "procfs or gopsutil"},

@@ -63,12 +63,14 @@ func Run(ctx context.Context, blueprint *wiring.Blueprint, process Process) int 
 
 func (p *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           p.blueprint.Name,
-		Long:          strings.TrimSpace(p.blueprint.Description + "\n\nWith no command, it serves MCP on stdio, or over HTTP with --http."),
-		Version:       p.blueprint.Version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		RunE:          p.serve,
+		Use:                        p.blueprint.Name,
+		Long:                       strings.TrimSpace(p.blueprint.Description + "\n\nWith no command, it serves MCP on stdio, or over HTTP with --http."),
+		Version:                    p.blueprint.Version,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		Args:                       p.refuseUnknownCommand,
+		RunE:                       p.serve,
+		SuggestionsMinimumDistance: 2,
 	}
 	root.SetArgs(append([]string{}, p.Args...)) // nil would mean os.Args
 	root.SetIn(p.Stdin)
@@ -84,6 +86,17 @@ func (p *program) rootCommand() *cobra.Command {
 		root.AddCommand(p.diagnoseCommand())
 	}
 	return root
+}
+
+// refuseUnknownCommand also helps whoever typed a tool's name as a command.
+func (p *program) refuseUnknownCommand(root *cobra.Command, words []string) error {
+	if len(words) == 0 {
+		return nil
+	}
+	if near := root.SuggestionsFor(words[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %.80q; did you mean %q?", words[0], near[0])
+	}
+	return fmt.Errorf("unknown command %.80q; %q lists the commands, and %q runs a tool", words[0], root.Name()+" --help", root.Name()+" call TOOL")
 }
 
 func (p *program) loadConfig(command *cobra.Command) (config.Loaded, error) {

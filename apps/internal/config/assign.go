@@ -125,6 +125,12 @@ func nearestKey(section reflect.Value, path, typed string) string {
 	for field := range section.Fields() {
 		siblings = append(siblings, field.Tag.Get("key"))
 	}
+	if outer, inner, dotted := strings.Cut(typed, "."); dotted && slices.Contains(siblings, spelling.Fold(outer)) {
+		return fmt.Sprintf("write %.60q as a key inside the section %q", inner, join(path, outer))
+	}
+	if path == "" {
+		siblings = append(siblings, "Mcp")
+	}
 	nearest, plausible := spelling.Nearest(typed, siblings)
 	if plausible {
 		return fmt.Sprintf("did you mean %q?", join(path, nearest))

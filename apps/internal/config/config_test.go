@@ -75,6 +75,8 @@ func TestNoMistakeIsSilent(t *testing.T) {
 		"transport: {port: 70000}":                   `from 0 to 65535`,
 		"transport: {type: htp}":                     `did you mean "http"?`,
 		"tools: {max_result_bytes: 4000.000}":        `without separators`,
+		"Mpc: {}":                                    `did you mean "Mcp"?`,
+		"transport.port: 5":                          `write "port" as a key inside the section "transport"`,
 		"version: 2":                                 `version is "2"`,
 		"host: {}\n---\nsecurity: {sandbox: false}":  `second YAML document`,
 		"Mcp: {}\nsecurity: {sandbox: true}":         `move it under "Mcp"`,
