@@ -51,10 +51,12 @@ func (p *progress) report(done, total float64, message string) {
 	}
 }
 
-// stop returns when the reply may be sent.
-func (p *progress) stop() {
+// stop returns when the reply may be sent. Nobody waits for that of a cancelled call.
+func (p *progress) stop(ctx context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stopped = true
-	time.Sleep(time.Until(p.lastSent.Add(replyGap)))
+	if ctx.Err() == nil {
+		time.Sleep(time.Until(p.lastSent.Add(replyGap)))
+	}
 }

@@ -26,7 +26,7 @@ func TestTheReplyKeepsItsDistanceFromTheLastReport(t *testing.T) {
 			p.report(1, 1, "")
 			time.Sleep(row.afterReport)
 			finished := time.Now()
-			p.stop()
+			p.stop(t.Context())
 			assert.Equal(t, row.pause, time.Since(finished), name)
 			assert.Equal(t, row.reports, reports, name)
 		})
@@ -45,7 +45,7 @@ func TestReportsAreThinnedAndOnlyGrow(t *testing.T) {
 		for _, done := range []float64{10, 3, math.NaN(), math.Inf(1), 99, 99.5, 100} {
 			p.report(done, 100, "")
 		}
-		p.stop()
+		p.stop(t.Context())
 		p.report(200, 200, "")
 		assert.Equal(t, []float64{0, 5, 10, 99, 100}, sent)
 	})

@@ -51,7 +51,7 @@ func (b *bridge) callTool(ctx context.Context, from *inbound.Request, request *m
 	}
 	if token := request.Params.GetProgressToken(); token != nil {
 		progress := startProgress(ctx, request.Session, request.Params)
-		defer progress.stop()
+		defer progress.stop(ctx)
 		ctx = tool.WithProgress(ctx, progress.report)
 	}
 	caller := from.Caller
