@@ -3,6 +3,7 @@ package human
 
 import (
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 )
@@ -29,7 +30,15 @@ func Bytes[N number](size N) string {
 
 // Number gives a whole number with thousands separators: "40,000".
 func Number[N number](n N) string {
-	digits := strconv.FormatFloat(math.Abs(float64(n)), 'f', 0, 64)
+	var digits string
+	switch {
+	case reflect.TypeFor[N]().Kind() == reflect.Float64:
+		digits = strconv.FormatFloat(math.Abs(float64(n)), 'f', 0, 64)
+	case n < 0:
+		digits = strconv.FormatUint(-uint64(n), 10)
+	default:
+		digits = strconv.FormatUint(uint64(n), 10)
+	}
 	var out strings.Builder
 	if n < 0 && digits != "0" {
 		out.WriteByte('-')
