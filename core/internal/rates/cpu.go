@@ -28,19 +28,6 @@ func Busy(shares host.CPUTimes) float64 {
 	return shares.User + shares.Nice + shares.System + shares.IRQ + shares.SoftIRQ + shares.Steal
 }
 
-// PerCPUShares gives the shares of each CPU that was online at both readings.
-func PerCPUShares(before, after host.CPUCounters) map[int]host.CPUTimes {
-	all := make(map[int]host.CPUTimes, len(after.PerCPU))
-	for number, later := range after.PerCPU {
-		if earlier, online := before.PerCPU[number]; online {
-			if shares, ok := CPUShares(earlier, later); ok {
-				all[number] = shares
-			}
-		}
-	}
-	return all
-}
-
 func combine(a, b host.CPUTimes, f func(a, b float64) float64) host.CPUTimes {
 	return host.CPUTimes{
 		User: f(a.User, b.User), Nice: f(a.Nice, b.Nice), System: f(a.System, b.System), Idle: f(a.Idle, b.Idle),

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,15 @@ type memorySample struct {
 	Percent        *float64  `json:"percent" description:"used_bytes over the machine's RAM."`
 }
 
+// newMemorySample takes the zero Memory for a machine that could not be read.
+func newMemorySample(at time.Time, used uint64, m host.Memory) memorySample {
+	sample := memorySample{CapturedAt: at, UsedBytes: used}
+	if m.TotalBytes > 0 {
+		sample.AvailableBytes, sample.Percent = &m.AvailableBytes, new(percentOf(used, m.TotalBytes))
+	}
+	return sample
+}
+
 func sampleMemoryTrend(memory host.MemorySource, processes host.ProcessSource) tool.Tool {
 	return tool.New(tool.Spec{
 		Name: "sample_memory_trend", Toolset: toolset, Effect: tool.ReadOnly,
@@ -51,10 +61,11 @@ func sampleMemoryTrend(memory host.MemorySource, processes host.ProcessSource) t
 		var unread error
 		watched := watch.Process{Source: processes, Want: host.WithMemory}
 		err := window.Run(ctx, func(now time.Time) error {
-			var m host.Memory
-			if m, unread = memory.Memory(ctx); unread != nil && in.PID == nil {
-				return unread
+			m, err := memory.Memory(ctx)
+			if err != nil && in.PID == nil {
+				return err
 			}
+			unread = cmp.Or(unread, err)
 			used := m.UsedBytes()
 			if in.PID != nil {
 				p, err := watched.Read(ctx, *in.PID)
@@ -70,11 +81,7 @@ func sampleMemoryTrend(memory host.MemorySource, processes host.ProcessSource) t
 				}
 			}
 			estimated = estimated || m.AvailableEstimated
-			sample := memorySample{CapturedAt: now, UsedBytes: used}
-			if unread == nil {
-				sample.AvailableBytes, sample.Percent = &m.AvailableBytes, new(percentOf(used, m.TotalBytes))
-			}
-			out.Samples = append(out.Samples, sample)
+			out.Samples = append(out.Samples, newMemorySample(now, used, m))
 			return nil
 		})
 		if errors.Is(err, watch.ErrExited) {
