@@ -150,7 +150,7 @@ func resultOf(page logsearch.Page, in readLogsInput, source string) logEntries {
 		out.Entries = append(out.Entries, row)
 	}
 	if page.Full {
-		out.Notef("Only the newest %d entries fit in one result. Pass next_cursor as cursor for older ones.", len(page.Entries))
+		out.Notef("The result has room for only the newest %s. Pass next_cursor as cursor for older ones.", human.Count(len(page.Entries), "entry", "entries"))
 	}
 	if slices.ContainsFunc(page.Entries, func(e logsearch.Entry) bool { return e.Clipped }) {
 		out.Notef(`Lines over %s bytes are shortened where "…" stands.`, human.Number(logsearch.MaxMessageBytes))
