@@ -42,8 +42,7 @@ func TestResumingKeepsWhatWasRecorded(t *testing.T) {
 
 		after, err := os.ReadFile(path)
 		require.NoError(t, err)
-		kept, added, _ := strings.Cut(string(after), "
-")
+		kept, added, _ := strings.Cut(string(after), "\n")
 		assert.JSONEq(t, reviewed, kept, name)
 		assert.JSONEq(t, `{"id":"a","repeat":2,"selected_tool":null,"arguments":null,"call_succeeded":false,"tool_result":null,
 			"final_answer":null,"elapsed_ms":0,"task_completed":null,"review_reason":null}`, added, name)
