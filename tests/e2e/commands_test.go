@@ -56,6 +56,8 @@ func TestCommandsExitWithTheStatusOfWhatHappened(t *testing.T) {
 		"call get_memory_info --agent=":             {2, "no agent"},
 		"call":                                      {2, "name of a tool"},
 		"get_memory_info":                           {2, `"oslens call TOOL" runs a tool`},
+		"help tolls":                                {2, `did you mean "tools"?`},
+		"help call":                                 {0, "--args"},
 		"tolls":                                     {2, "tools"},
 		"--toolsets memroy":                         {2, `did you mean "memory"?`},
 		"--source wmi":                              {2, "procfs or gopsutil"},

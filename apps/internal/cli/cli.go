@@ -68,7 +68,7 @@ func (p *program) rootCommand() *cobra.Command {
 		Version:                    p.blueprint.Version,
 		SilenceErrors:              true,
 		SilenceUsage:               true,
-		Args:                       p.refuseUnknownCommand,
+		Args:                       refuseUnknownCommand,
 		RunE:                       p.serve,
 		SuggestionsMinimumDistance: 2,
 	}
@@ -85,11 +85,24 @@ func (p *program) rootCommand() *cobra.Command {
 	if p.blueprint.Builtin != nil {
 		root.AddCommand(p.diagnoseCommand())
 	}
+	checkHelpTopics(root)
 	return root
 }
 
+// checkHelpTopics makes help for a command that does not exist a usage error; cobra exits 0.
+func checkHelpTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, words []string) error {
+		if topic, _, _ := root.Find(words); topic == root {
+			return refuseUnknownCommand(root, words)
+		}
+		return nil
+	}
+}
+
 // refuseUnknownCommand also helps whoever typed a tool's name as a command.
-func (p *program) refuseUnknownCommand(root *cobra.Command, words []string) error {
+func refuseUnknownCommand(root *cobra.Command, words []string) error {
 	if len(words) == 0 {
 		return nil
 	}
