@@ -20,7 +20,8 @@ type Index struct {
 func NewIndex(rule Rule, holes []int64) *Index {
 	leaves := 1 << bits.Len(uint(len(holes)))
 	x := &Index{rule: rule, largest: make([]int64, 2*leaves)}
-	x.holes = append(x.largest[leaves:leaves], holes...)
+	x.holes = x.largest[leaves:][:len(holes)]
+	copy(x.holes, holes)
 	for node := leaves - 1; node > 0; node-- {
 		x.replay(node)
 	}
