@@ -18,6 +18,8 @@ type CgroupSource interface {
 	CgroupMembers(ctx context.Context, controller CgroupController, paths []string) (map[string][]int, error)
 	// OwnLimits gives the limits that bind the server itself.
 	OwnLimits(ctx context.Context) (CgroupLimits, error)
+	// OwnMemoryLimit is the memory limit of OwnLimits, or nil, for a fraction of the reads.
+	OwnMemoryLimit(ctx context.Context) (*MemoryLimit, error)
 }
 
 // CgroupController names a resource that cgroups account for.

@@ -108,6 +108,8 @@ func (*source) CgroupMembers(context.Context, host.CgroupController, []string) (
 	return nil, errNoCgroups
 }
 
+func (*source) OwnMemoryLimit(context.Context) (*host.MemoryLimit, error) { return nil, errNoCgroups }
+
 func (*source) OwnLimits(context.Context) (host.CgroupLimits, error) {
 	return host.CgroupLimits{}, errNoCgroups
 }

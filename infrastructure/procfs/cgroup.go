@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"oslens.invalid/oslens.git/core/host"
 )
@@ -108,55 +107,4 @@ func firstDirOf(trees []cgroupTree, cgroupPath string) (dir string, found bool) 
 		}
 	}
 	return "", false
-}
-
-func (s *source) OwnLimits(ctx context.Context) (host.CgroupLimits, error) {
-	trees, err := s.cgroupTrees()
-	if err != nil {
-		return host.CgroupLimits{}, err
-	}
-	membership, _ := os.ReadFile(s.procPath("self", "cgroup")) // without it, the top of each tree still applies
-	var limits host.CgroupLimits
-	for _, tree := range trees {
-		own, err := tree.locateSelf(ctx, pathInTree(membership, tree))
-		if err != nil {
-			return host.CgroupLimits{}, err
-		}
-		limits = tightest(limits, tree.limitsOn(own))
-	}
-	return limits, nil
-}
-
-// locateSelf turns the server's path into a path of the tree. They differ when
-// the tree begins above the server's cgroup namespace: the kernel then gives only
-// the depth, and the way to find the cgroup is to look for the server in it.
-func (t cgroupTree) locateSelf(ctx context.Context, own string) (string, error) {
-	if t.namespaceDepth == 0 {
-		return own, nil
-	}
-	found := t.top
-	_, err := walkCgroups(ctx, t.dir, t.top, func(dir, cgroupPath string, _ int) {
-		if strings.HasSuffix(cgroupPath, strings.TrimSuffix(path.Clean(own), "/")) && slices.Contains(directMembers(dir), os.Getpid()) {
-			found = cgroupPath
-		}
-	})
-	return found, err
-}
-
-// limitsOn reads the limits of a cgroup and of each ancestor. The top of the tree
-// always counts: in a container it is the container, whatever the path says.
-func (t cgroupTree) limitsOn(cgroupPath string) host.CgroupLimits {
-	cgroup := host.Cgroup{Path: path.Clean(cgroupPath)}
-	dir, reached := t.dirOf(cgroup.Path)
-	if !reached || cgroup.Path == t.top {
-		cgroup.Path = t.top
-		t.read(cgroupDir(t.dir), &cgroup)
-		return cgroup.Limits
-	}
-	t.read(cgroupDir(dir), &cgroup)
-	limits := tightest(t.limitsOn(path.Dir(cgroup.Path)), cgroup.Limits)
-	if limits.Memory != nil && limits.Memory.WorkingSetBytes == nil {
-		limits.Memory.WorkingSetBytes = cgroup.WorkingSetBytes
-	}
-	return limits
 }

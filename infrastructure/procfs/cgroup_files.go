@@ -3,7 +3,6 @@ package procfs
 import (
 	"cmp"
 	"math"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -41,6 +40,15 @@ func (t cgroupTree) read(dir cgroupDir, cgroup *host.Cgroup) {
 	}
 }
 
+// readMemoryLimit finds the limit that read would, and nothing else.
+func (t cgroupTree) readMemoryLimit(dir cgroupDir, cgroup *host.Cgroup) {
+	if t.unified {
+		cgroup.Limits.Memory = memoryLimit(cgroup, dir.number("memory.max"))
+	} else {
+		cgroup.Limits.Memory = dir.version1MemoryLimit(cgroup, dir.file("memory.stat"))
+	}
+}
+
 func (d cgroupDir) readVersion2(cgroup *host.Cgroup) {
 	stat := d.file("cpu.stat")
 	cgroup.CPUTime = cmp.Or(cgroup.CPUTime, durationOf(counterIn(stat, "usage_usec"), time.Microsecond))
@@ -66,14 +74,18 @@ func (d cgroupDir) readVersion1Memory(cgroup *host.Cgroup) {
 	inactive := cmp.Or(counterIn(stat, "total_inactive_file"), counterIn(stat, "inactive_file"))
 	cgroup.WorkingSetBytes = workingSet(d.number("memory.usage_in_bytes"), inactive)
 	cgroup.OOMKills = counterIn(d.file("memory.oom_control"), "oom_kill")
+	cgroup.Limits.Memory = d.version1MemoryLimit(cgroup, stat)
+}
+
+func (d cgroupDir) version1MemoryLimit(cgroup *host.Cgroup, stat []byte) *host.MemoryLimit {
 	// The hierarchical limit tells of ancestors that a container cannot see.
-	cgroup.Limits.Memory = tighterMemory(
+	return tighterMemory(
 		memoryLimit(cgroup, d.number("memory.limit_in_bytes")),
 		memoryLimit(cgroup, counterIn(stat, "hierarchical_memory_limit")))
 }
 
 func (d cgroupDir) file(name string) []byte {
-	data, err := os.ReadFile(filepath.Join(string(d), name))
+	data, err := readFile(filepath.Join(string(d), name))
 	if err != nil {
 		return nil
 	}

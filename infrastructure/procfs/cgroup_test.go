@@ -190,9 +190,13 @@ func TestOwnMemoryLimit(t *testing.T) {
 		"a copy without self": {savedFiles{cgroupFS + "memory.max": fourGiB}, limitAt("/")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			limits, err := test.files.machine(t).Cgroups.OwnLimits(t.Context())
+			cgroups := test.files.machine(t).Cgroups
+			limits, err := cgroups.OwnLimits(t.Context())
 			require.NoError(t, err)
 			assert.Equal(t, test.want, limits.Memory)
+			alone, err := cgroups.OwnMemoryLimit(t.Context())
+			require.NoError(t, err)
+			assert.Equal(t, test.want, alone)
 		})
 	}
 }

@@ -108,7 +108,7 @@ func cgroupVersion(trees []cgroupTree) string {
 // cgroupMountRoots maps the mount point of each hierarchy to the cgroup mounted there.
 func (s *source) cgroupMountRoots() map[string]string {
 	roots := map[string]string{}
-	data, _ := os.ReadFile(s.procPath("self", "mountinfo")) // without it, each tree is taken to be whole
+	data, _ := readFile(s.procPath("self", "mountinfo")) // without it, each tree is taken to be whole
 	for line := range bytes.Lines(data) {
 		if !bytes.Contains(line, []byte(" - cgroup")) {
 			continue
@@ -146,7 +146,7 @@ func walkCgroups(ctx context.Context, dir, cgroupPath string, visit func(dir, cg
 
 // directMembers reads cgroup.procs, less the zeros that stand for processes of another PID namespace.
 func directMembers(dir string) []int {
-	data, _ := os.ReadFile(filepath.Join(dir, "cgroup.procs")) // unreadable in a threaded cgroup
+	data, _ := readFile(filepath.Join(dir, "cgroup.procs")) // unreadable in a threaded cgroup
 	var pids []int
 	for field := range bytes.FieldsSeq(data) {
 		if pid, ok := parseUint(field); ok && pid > 0 && pid < 1<<31 {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"math"
-	"os"
 	"strings"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 
 // Disks implements host.DiskSource.
 func (s *source) Disks(context.Context) ([]host.Disk, error) {
-	data, err := os.ReadFile(s.procPath("diskstats"))
+	data, err := readFile(s.procPath("diskstats"))
 	if err != nil {
 		return nil, err
 	}

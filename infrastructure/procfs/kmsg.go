@@ -23,12 +23,12 @@ func (s *source) KernelLog(ctx context.Context) ([]host.KernelRecord, error) {
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return nil, fmt.Errorf("%s holds no copy of /dev/kmsg: %w", path, errors.ErrUnsupported)
 	}
-	text, err := os.ReadFile(path)
+	text, err := readFile(path)
 	return kmsg.Parse(string(text), s.savedBootTime()), err
 }
 
 func (s *source) savedBootTime() time.Time {
-	stat, _ := os.ReadFile(s.procPath("stat"))
+	stat, _ := readFile(s.procPath("stat"))
 	if seconds := counterIn(stat, "btime"); seconds != nil {
 		return time.Unix(int64(*seconds), 0)
 	}

@@ -3,7 +3,7 @@ package procfs
 import (
 	"context"
 	"fmt"
-	"os"
+	"strings"
 
 	"oslens.invalid/oslens.git/core/host"
 )
@@ -13,7 +13,7 @@ const sourceName = "procfs"
 
 func (s *source) Memory(context.Context) (host.Memory, error) {
 	path := s.procPath("meminfo")
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if err != nil {
 		return host.Memory{}, fmt.Errorf("the machine's memory cannot be read: %w", err)
 	}
@@ -21,8 +21,8 @@ func (s *source) Memory(context.Context) (host.Memory, error) {
 	if memory.TotalBytes == 0 {
 		return host.Memory{}, fmt.Errorf("%s has no usable MemTotal", path)
 	}
-	if memory.Swap != nil {
-		vmstat, _ := os.ReadFile(s.procPath("vmstat"))
+	if memory.Swap != nil && memory.Swap.TotalBytes > 0 {
+		vmstat, _ := readFile(s.procPath("vmstat"))
 		memory.Swap.InBytes, memory.Swap.OutBytes = s.swapTraffic(vmstat)
 	}
 	return memory, nil
@@ -46,8 +46,10 @@ func (m meminfo) size(key string, limit uint64) *uint64 {
 
 func parseMeminfo(data []byte) host.Memory {
 	info := make(meminfo, 64)
-	for key, value := range keyValues(data, ':') {
-		info[string(key)] = string(value)
+	for line := range strings.Lines(string(data)) {
+		if key, value, ok := strings.Cut(line, ":"); ok {
+			info[strings.TrimSpace(key)] = strings.TrimSpace(value)
+		}
 	}
 	total, _ := parseKilobytes([]byte(info["MemTotal"]))
 	memory := host.Memory{

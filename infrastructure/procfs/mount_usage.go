@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 
@@ -82,7 +81,7 @@ func mountpoints(f host.FileSystem) []string {
 }
 
 func readFileSystems(mountinfo string) ([]host.FileSystem, error) {
-	table, err := os.ReadFile(mountinfo)
+	table, err := readFile(mountinfo)
 	return storing(reachableMounts(parseMountTable(string(table)))), err
 }
 
@@ -94,7 +93,7 @@ func storing(table []mounts.Mount) []host.FileSystem {
 func (s *mountSource) savedFileSystems() ([]host.FileSystem, error) {
 	var firstErr error
 	for _, name := range []string{"1/mountinfo", "self/mountinfo", "mounts", "self/mounts"} {
-		text, err := os.ReadFile(s.procPath(name))
+		text, err := readFile(s.procPath(name))
 		if err != nil {
 			firstErr = cmp.Or(firstErr, err)
 			continue

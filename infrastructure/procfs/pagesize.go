@@ -20,20 +20,20 @@ func (s *source) pageSize() uint64 {
 }
 
 func (s *source) pageSizeOfInit() uint64 {
-	smaps, _ := os.ReadFile(s.procPath("1", "smaps"))
+	smaps, _ := readFile(s.procPath("1", "smaps"))
 	if size, ok := parseKilobytes(firstValue(smaps, ':', "KernelPageSize")); ok {
 		return size
 	}
-	data, _ := os.ReadFile(s.procPath("1", "stat"))
+	data, _ := readFile(s.procPath("1", "stat"))
 	stat, _ := parsePIDStat(data)
-	statm, _ := os.ReadFile(s.procPath("1", "statm"))
+	statm, _ := readFile(s.procPath("1", "statm"))
 	pages, _ := nextField(statm)
 	return pageSizeFrom(stat.virtualBytes, orZero(optional(parseUint(pages))))
 }
 
 func (s *source) pageSizeOfVmstat() uint64 {
-	info, _ := os.ReadFile(s.procPath("meminfo"))
-	vmstat, _ := os.ReadFile(s.procPath("vmstat"))
+	info, _ := readFile(s.procPath("meminfo"))
+	vmstat, _ := readFile(s.procPath("vmstat"))
 	free, _ := parseKilobytes(firstValue(info, ':', "MemFree"))
 	return pageSizeFrom(free, orZero(counterIn(vmstat, "nr_free_pages")))
 }

@@ -3,7 +3,6 @@ package procfs
 import (
 	"bytes"
 	"math"
-	"os"
 	"strconv"
 
 	"oslens.invalid/oslens.git/core/host"
@@ -29,9 +28,9 @@ func (r *pidReader) readUser(dir string, p *host.Process) {
 // userNames reads the accounts of the system whose tree this is, else the server's
 // own. Package os/user knows only the latter, and reads the file for every name.
 func (s *source) userNames() map[uint32]string {
-	data, err := os.ReadFile(s.rootFile("/etc/passwd"))
+	data, err := readFile(s.rootFile("/etc/passwd"))
 	if err != nil {
-		data, _ = os.ReadFile("/etc/passwd")
+		data, _ = readFile("/etc/passwd")
 	}
 	return parsePasswd(data)
 }

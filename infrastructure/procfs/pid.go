@@ -2,10 +2,10 @@ package procfs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"math"
-	"os"
 	"strconv"
 	"sync"
 	"time"
@@ -40,7 +40,7 @@ func (s *source) bootTime(live bool) *time.Time {
 	if boot.IsZero() {
 		return nil
 	}
-	data, _ := os.ReadFile(s.procPath("uptime"))
+	data, _ := readFile(s.procPath("uptime"))
 	if uptime := parseUptime(data); live && uptime != nil {
 		// A container may be given an uptime of its own, from which start times do not count.
 		if finer := time.Now().Round(0).Add(-*uptime); finer.Sub(boot).Abs() < 2*time.Second {
@@ -65,10 +65,13 @@ func (r *pidReader) file(dir, name string) []byte {
 	return r.buffer
 }
 
-// read fills p, unless the process's stat file cannot be read.
+// read fills p, unless the process is gone or forbidden.
 func (r *pidReader) read(pid int, p *host.Process) (err error) {
 	dir := strconv.Itoa(pid)
 	if r.buffer, err = r.tree.readInto(r.buffer, dir+"/stat"); err != nil {
+		if isGone(err) && !r.tree.live && len(r.file(dir, "status")) > 0 && r.readWithoutStat(pid, p) {
+			return nil
+		}
 		return err
 	}
 	stat, ok := parsePIDStat(r.buffer)
@@ -148,7 +151,7 @@ func (r *pidReader) readMemory(dir string, stat *pidStat, p *host.Process) {
 	if !resident.ok {
 		*resident = knownIf(stat.rssPages*pageSize, total.ok && stat.rssPages <= math.MaxInt64/pageSize)
 	}
-	p.VMSBytes, p.RSSBytes, p.AnonBytes = total.pointer(), resident.pointer(), anonymous.pointer()
+	p.VMSBytes, p.RSSBytes, p.AnonBytes = cmp.Or(p.VMSBytes, total.pointer()), cmp.Or(p.RSSBytes, resident.pointer()), cmp.Or(p.AnonBytes, anonymous.pointer())
 }
 
 func (r *pidReader) readExtras(dir string, p *host.Process) {

@@ -189,3 +189,11 @@ func BenchmarkProcesses(b *testing.B) {
 		}
 	})
 }
+
+func TestASavedProcessWithOnlyAStatusIsListed(t *testing.T) {
+	table, err := savedFiles{"proc/7/status": "Name:\tdb\nPPid:\t1\nVmRSS:\t8 kB\n"}.machine(t).Processes.Processes(t.Context(), host.WithMemory)
+	require.NoError(t, err)
+	require.Len(t, table.Processes, 1)
+	assert.Equal(t, "db", table.Processes[0].Name)
+	assert.Equal(t, new(uint64(8192)), table.Processes[0].RSSBytes)
+}

@@ -10,17 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func (t pidTree) openFD(name string) (int, error) {
-	for {
-		fd, err := unix.Openat(t.fd, name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		if !errors.Is(err, unix.EINTR) {
-			return fd, err
-		}
-	}
-}
-
 func (t pidTree) open(name string) (*os.File, error) {
-	fd, err := t.openFD(name)
+	fd, err := openAt(t.fd, name)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +21,7 @@ func (t pidTree) open(name string) (*os.File, error) {
 // readInto reads a small file into buffer, in three system calls where os.ReadFile takes nine.
 func (t pidTree) readInto(buffer []byte, name string) ([]byte, error) {
 	buffer = buffer[:0]
-	fd, err := t.openFD(name)
+	fd, err := openAt(t.fd, name)
 	if err != nil {
 		return buffer, err
 	}

@@ -13,7 +13,7 @@ func (t pidTree) path(name string) string { return filepath.Join(t.dir.Name(), n
 
 func (t pidTree) open(name string) (*os.File, error) { return os.Open(t.path(name)) }
 
-func (t pidTree) readInto(_ []byte, name string) ([]byte, error) { return os.ReadFile(t.path(name)) }
+func (t pidTree) readInto(_ []byte, name string) ([]byte, error) { return readFile(t.path(name)) }
 
 func (t pidTree) readLink(name string, _ []byte) (string, error) { return os.Readlink(t.path(name)) }
 

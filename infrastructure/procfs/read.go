@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"os"
 	"path/filepath"
 )
 
-// procPath and sysPath name a file in the two trees. Read it with os.ReadFile,
-// which has no size limit.
+// procPath and sysPath name a file in the two trees.
 func (s *source) procPath(parts ...string) string {
 	return filepath.Join(s.procRoot, filepath.Join(parts...))
 }
@@ -21,7 +19,7 @@ func (s *source) sysPath(parts ...string) string {
 
 // readText reads a file that holds one value.
 func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	return string(bytes.TrimSpace(data)), err
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 
 	"oslens.invalid/oslens.git/core/host"
 )
@@ -14,7 +13,7 @@ const ticksPerSecond = 100
 
 func (s *source) CPU(context.Context) (host.CPUCounters, error) {
 	path := s.procPath("stat")
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if err != nil {
 		return host.CPUCounters{}, fmt.Errorf("the CPU counters cannot be read: %w", err)
 	}

@@ -40,7 +40,7 @@ func (s *source) containerRuntime() (name string, contained bool) {
 			return mark.runtime, true
 		}
 	}
-	membership, _ := os.ReadFile(s.procPath("1", "cgroup"))
+	membership, _ := readFile(s.procPath("1", "cgroup"))
 	if workload := host.WorkloadOf(cgroupPathIn(membership)); workload.Container != "" || workload.Pod != "" {
 		return workload.Runtime, true
 	}
@@ -55,7 +55,7 @@ func (s *source) hypervisor(kernel string) string {
 	}
 	var firmware []byte
 	for _, file := range []string{"class/dmi/id/sys_vendor", "class/dmi/id/product_name", "firmware/devicetree/base/compatible"} {
-		data, _ := os.ReadFile(s.sysPath(file))
+		data, _ := readFile(s.sysPath(file))
 		firmware = append(firmware, data...)
 	}
 	if bytes.Contains(firmware, []byte(".metal")) { // Amazon's physical machines carry the same vendor

@@ -67,7 +67,7 @@ func (s *source) distribution() string {
 		if target, _ := os.Readlink(s.rootFile(name)); strings.HasPrefix(target, "/") {
 			name = target
 		}
-		if data, err := os.ReadFile(s.rootFile(name)); err == nil {
+		if data, err := readFile(s.rootFile(name)); err == nil {
 			return strings.Trim(cmp.Or(string(firstValue(data, '=', "PRETTY_NAME")), string(firstValue(data, '=', "NAME"))), `"'`)
 		}
 	}
@@ -84,8 +84,8 @@ func parseUptime(data []byte) *time.Duration {
 }
 
 func (s *source) cpuCounts(cpuinfo []byte) (online, usable *int) {
-	onlineList, _ := os.ReadFile(s.sysPath("devices", "system", "cpu", "online"))
-	status, _ := os.ReadFile(s.procPath("self", "status"))
+	onlineList, _ := readFile(s.sysPath("devices", "system", "cpu", "online"))
+	status, _ := readFile(s.procPath("self", "status"))
 	onlineRanges := parseCPURanges(onlineList)
 	count := sharedCPUs(onlineRanges, onlineRanges)
 	if count == 0 {

@@ -3,7 +3,6 @@ package procfs
 import (
 	"bytes"
 	"context"
-	"os"
 	"strings"
 
 	"oslens.invalid/oslens.git/core/host"
@@ -36,7 +35,7 @@ type unread []string
 
 // file is nil when the file cannot be read.
 func (u *unread) file(path string) []byte {
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if err != nil {
 		u.add(err)
 		return nil

@@ -33,7 +33,7 @@ func (s *source) Privileges(context.Context) (host.Privileges, error) {
 		privileges.User = account.Username
 	}
 	// The server's own file, whichever tree is read: in a saved copy, self is the program that saved it.
-	status, _ := os.ReadFile("/proc/self/status")
+	status, _ := readFile("/proc/self/status")
 	capabilities, _ := strconv.ParseUint(string(firstValue(status, ':', "CapEff")), 16, 64)
 	if namespace, err := os.Readlink("/proc/self/ns/user"); err == nil && namespace != hostUserNamespace {
 		privileges.Hidden = []string{"Details of processes and files outside this user namespace, where its privileges do not count."}
@@ -48,7 +48,7 @@ func (s *source) hiddenFrom(capabilities uint64) (hidden []string) {
 	if namespace, err := os.Readlink(s.procPath("self", "ns", "pid")); err == nil && namespace != hostPIDNamespace && s.readsOwnProc() {
 		hidden = append(hidden, "Processes outside this PID namespace.")
 	}
-	if _, err := os.ReadFile(s.procPath("1", "stat")); !mayTrace && (errors.Is(err, fs.ErrPermission) || s.mountedWithHidepid()) {
+	if _, err := readFile(s.procPath("1", "stat")); !mayTrace && (errors.Is(err, fs.ErrPermission) || s.mountedWithHidepid()) {
 		hidden = append(hidden, "Other users' processes: /proc is mounted with hidepid (needs CAP_SYS_PTRACE).")
 	}
 	if !mayTrace || !mayRead {
@@ -64,7 +64,7 @@ func (s *source) hiddenFrom(capabilities uint64) (hidden []string) {
 }
 
 func (s *source) mountedWithHidepid() (hides bool) {
-	data, _ := os.ReadFile(s.procPath("self", "mountinfo"))
+	data, _ := readFile(s.procPath("self", "mountinfo"))
 	for line := range strings.Lines(string(data)) {
 		if fields := strings.Fields(line); len(fields) > 4 && fields[4] == s.procPath() {
 			hides = strings.Contains(line, "hidepid=")

@@ -85,3 +85,18 @@ func (mr *MockCgroupSourceMockRecorder) OwnLimits(ctx any) *gomock.Call {
 	mr.mock.ctrl.T.Helper()
 	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "OwnLimits", reflect.TypeOf((*MockCgroupSource)(nil).OwnLimits), ctx)
 }
+
+// OwnMemoryLimit mocks base method.
+func (m *MockCgroupSource) OwnMemoryLimit(ctx context.Context) (*host.MemoryLimit, error) {
+	m.ctrl.T.Helper()
+	ret := m.ctrl.Call(m, "OwnMemoryLimit", ctx)
+	ret0, _ := ret[0].(*host.MemoryLimit)
+	ret1, _ := ret[1].(error)
+	return ret0, ret1
+}
+
+// OwnMemoryLimit indicates an expected call of OwnMemoryLimit.
+func (mr *MockCgroupSourceMockRecorder) OwnMemoryLimit(ctx any) *gomock.Call {
+	mr.mock.ctrl.T.Helper()
+	return mr.mock.ctrl.RecordCallWithMethodType(mr.mock, "OwnMemoryLimit", reflect.TypeOf((*MockCgroupSource)(nil).OwnMemoryLimit), ctx)
+}

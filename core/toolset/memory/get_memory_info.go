@@ -71,9 +71,9 @@ func getMemoryInfo(memory host.MemorySource, cgroups host.CgroupSource) tool.Too
 		out.Summary = fmt.Sprintf("%s of %s RAM is in use (%s) and %s is available.", human.Bytes(m.UsedBytes()),
 			human.Bytes(m.TotalBytes), human.Percent(out.Memory.Percent), human.Bytes(m.AvailableBytes))
 		out.addSwap(m.Swap)
-		switch limits, err := cgroups.OwnLimits(ctx); {
-		case err == nil && limits.Memory != nil && limits.Memory.LimitBytes < m.TotalBytes:
-			out.addLimit(*limits.Memory)
+		switch limit, err := cgroups.OwnMemoryLimit(ctx); {
+		case err == nil && limit != nil && limit.LimitBytes < m.TotalBytes:
+			out.addLimit(*limit)
 		case err != nil && !errors.Is(err, errors.ErrUnsupported):
 			out.Notef("A container limit could not be looked for: %v.", err)
 		}

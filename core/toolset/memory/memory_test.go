@@ -24,7 +24,7 @@ func infoOf(t *testing.T, m host.Memory, limit *host.MemoryLimit) memoryInfo {
 	t.Helper()
 	memory, cgroups := hostmock.NewMockMemorySource(gomock.NewController(t)), hostmock.NewMockCgroupSource(gomock.NewController(t))
 	memory.EXPECT().Memory(anything).Return(m, nil)
-	cgroups.EXPECT().OwnLimits(anything).Return(host.CgroupLimits{Memory: limit}, nil)
+	cgroups.EXPECT().OwnMemoryLimit(anything).Return(limit, nil)
 	return tooltest.Call[memoryInfo](t, getMemoryInfo(memory, cgroups), `{}`)
 }
 
