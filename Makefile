@@ -47,8 +47,8 @@ soak:
 
 # ROWS picks rows by a regular expression.
 bench: build
-	$(BUILD) -o bin/bench/ ./tests/bench/...
-	bin/bench/bench -rows '$(ROWS)' bin/oslens bin/bench/bare
+	$(BUILD) -o bin/bench/ ./tests/bench/... ./apps/examples/echo
+	bin/bench/bench -rows '$(ROWS)' bin/oslens bin/bench/bare bin/bench/echo
 
 lint:
 	go vet work

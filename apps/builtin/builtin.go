@@ -6,6 +6,8 @@ package builtin
 
 import (
 	"encoding/json"
+	"slices"
+	"sync"
 
 	"go.uber.org/fx"
 
@@ -22,7 +24,8 @@ import (
 )
 
 // Toolsets adds toolsets, each the Tools function of a package under
-// core/toolset or one of your own, with the flags for roots and sources.
+// core/toolset or one of your own, with the flags for roots and sources. The
+// functions are called concurrently.
 func Toolsets(toolsets ...func(host.Machine) []tool.Tool) server.Option {
 	return func(b *wiring.Blueprint) {
 		p := partsOf(b)
@@ -75,11 +78,14 @@ func (p *parts) newMachine(settings config.Loaded) (host.Machine, wiring.Inspect
 	return machine, inspection(settings.Host, roots, machine.System), nil
 }
 
-func (p *parts) newTools(machine host.Machine) (tools wiring.BuiltinTools) {
-	for _, toolset := range p.toolsets {
-		tools = append(tools, toolset(machine)...)
+func (p *parts) newTools(machine host.Machine) wiring.BuiltinTools {
+	tools := make([][]tool.Tool, len(p.toolsets))
+	var building sync.WaitGroup // deriving schemas is the largest part of start-up that is ours
+	for i, toolset := range p.toolsets {
+		building.Go(func() { tools[i] = toolset(machine) })
 	}
-	return tools
+	building.Wait()
+	return slices.Concat(tools...)
 }
 
 func (*parts) App() *mcpserver.App {

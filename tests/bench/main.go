@@ -11,16 +11,15 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"syscall"
 )
 
 // bench is one run.
 type bench struct {
-	oslens, bare string
-	scratch      string
-	rows         *regexp.Regexp
+	oslens, bare, echo string
+	scratch            string
+	rows               *regexp.Regexp
 }
 
 func main() {
@@ -31,13 +30,12 @@ func main() {
 	switch {
 	case *mappings > 0:
 		holdMappings(*mappings)
-	case flag.NArg() != 2:
-		log.Fatal("usage: bench [-rows REGEXP] OSLENS BARE")
+	case flag.NArg() != 3:
+		log.Fatal("usage: bench [-rows REGEXP] OSLENS BARE ECHO")
 	case os.Getpid() != 1:
 		isolate()
 	default:
-		b := bench{must(filepath.Abs(flag.Arg(0))), must(filepath.Abs(flag.Arg(1))), os.Getenv("TMPDIR"), must(regexp.Compile(*rows))}
-		b.run()
+		bench{flag.Arg(0), flag.Arg(1), flag.Arg(2), os.Getenv("TMPDIR"), must(regexp.Compile(*rows))}.run()
 	}
 }
 

@@ -5,6 +5,7 @@ package main
 import (
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"time"
@@ -33,25 +34,29 @@ func (b bench) start() {
 	}.run()
 }
 
-func smallCalls(transport string, ours, bare server) {
-	defer ours.stop()
+// smallCalls has the library's own echo too, which does the bare server's work and so shows the cost of the chain alone.
+func (b bench) smallCalls(transport string, start func(path string) server, bare server) {
 	defer bare.stop()
-	echo := callOf("echo", `{"text":"hello"}`)
-	for _, call := range []struct{ tool, arguments, proof string }{
-		{"simulate_cpu_scheduling", `{"algorithm":"RR","jobs":[{"pid":"A","burst":4},{"pid":"B","burst":2}]}`, `"average_waiting":2`},
-		{"get_memory_info", `{}`, `"total_bytes"`},
+	echo := callOf("echo", `{"message":"hello"}`)
+	for _, call := range []struct{ program, tool, arguments, proof string }{
+		{b.echo, "echo", `{"message":"hello"}`, "hello"},
+		{b.oslens, "simulate_cpu_scheduling", `{"algorithm":"RR","jobs":[{"pid":"A","burst":4},{"pid":"B","burst":2}]}`, `"average_waiting":2`},
+		{b.oslens, "get_memory_info", `{}`, `"total_bytes"`},
 	} {
-		request := callOf(call.tool, call.arguments)
+		ours, request := start(call.program), callOf(call.tool, call.arguments)
 		contest{
 			work: call.tool + " " + transport, baseline: bareServer, goal: 1.25, rounds: 31, peak: ours.peak,
 			ours: timed(200, func() { ours.ask(request, call.proof) }), theirs: timed(200, func() { bare.ask(echo, "hello") }),
 		}.run()
+		ours.stop()
 	}
 }
 
-func (b bench) stdioCalls() { smallCalls("over stdio", overStdio(b.oslens), overStdio(b.bare)) }
+func (b bench) stdioCalls() {
+	b.smallCalls("over stdio", func(path string) server { return overStdio(path) }, overStdio(b.bare))
+}
 
-func (b bench) guardedHTTP() server {
+func (b bench) guardedHTTP(path string) server {
 	const token = "bench"
 	settings := filepath.Join(b.scratch, "oslens.yaml")
 	check(os.WriteFile(settings, fmt.Appendf(nil, `security:
@@ -59,24 +64,25 @@ func (b bench) guardedHTTP() server {
   rate_limit: {requests_per_minute: 100000000, burst_size: 1000000}
   audit_logging: {path: %q}
 `, sha256.Sum256([]byte(token)), filepath.Join(b.scratch, "audit.jsonl")), 0o600))
-	return overHTTP(token, b.oslens, "--http", "0", "--config", settings)
+	return overHTTP(token, path, "--http", "0", "--config", settings)
 }
 
 func (b bench) httpCalls() {
-	smallCalls("over HTTP, guarded", b.guardedHTTP(), overHTTP("", b.bare, "127.0.0.1:0"))
+	b.smallCalls("over HTTP", b.guardedHTTP, overHTTP("", b.bare, "127.0.0.1:0"))
 }
 
 // idle watches servers that have done some work and then been left alone.
 func (b bench) idle() {
-	const settle, watch = 3 * time.Second, 20 * time.Second
-	transports, servers := []string{"stdio", "HTTP"}, []server{overStdio(b.oslens), b.guardedHTTP()}
+	const settle, watch = 20 * time.Second, 20 * time.Second
+	transports, servers := []string{"stdio", "HTTP"}, []server{overStdio(b.oslens), b.guardedHTTP(b.oslens)}
 	var before []int
 	for _, s := range servers {
 		defer s.stop()
 		s.ask(listTools, "inputSchema")
 		s.ask(callOf("get_process_tree", `{}`), `"tree"`)
 	}
-	time.Sleep(settle)
+	http.DefaultClient.CloseIdleConnections()
+	time.Sleep(settle) // past the deadlines of the last request
 	for _, s := range servers {
 		before = append(before, wakeUps(s))
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 type text struct {
-	Text string `json:"text"`
+	Message string `json:"message"`
 }
 
 func main() {

@@ -22,6 +22,9 @@ const (
 
 // ParseTime reads a decimal from 0 to MaxInput with at most six places.
 func ParseTime(text string) (Time, bool) {
+	if whole, err := strconv.ParseUint(text, 10, 32); err == nil { // the usual case, without big numbers
+		return Time(whole) * Unit, Time(whole)*Unit <= MaxInput
+	}
 	// Rat would work out every digit of 1e-999999.
 	if at := strings.IndexAny(text, "eE"); at >= 0 && len(text)-at > len("e-100") {
 		return 0, false
