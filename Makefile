@@ -7,8 +7,8 @@ SCRIPTS  := apps/oslens/packaging
 # The race detector needs a C compiler; without one the tests run without it.
 RACE := $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC)" >/dev/null && echo -race)
 
-.PHONY: build run cover generate fuzz soak bench test lint cross tidy interop interop-view interop-clients
-.PHONY: install uninstall dist release tidy-check interop-install interop-proxy
+.PHONY: build run test cover generate fuzz soak bench lint cross install uninstall dist release tidy tidy-check
+.PHONY: interop interop-view interop-clients interop-install interop-proxy
 
 build:
 	$(BUILD) -o bin/ ./apps/oslens ./apps/oslens-eval
