@@ -191,10 +191,25 @@ func TestEveryToolIsReadOnlyAndPortable(t *testing.T) {
 
 // The model reads these bytes on every turn.
 func TestDefinitionsStayWithinTheirBudget(t *testing.T) {
-	total := 0
+	// The tools of openeuler-mcp-toolkit have a budget of their own, which leaves out the laboratory's arguments.
+	inherited := strings.Fields(`get_memory_info get_process_memory sample_memory_trend get_filesystem_info analyze_file_distribution
+		monitor_file_metadata get_process_tree monitor_context_switches sample_cpu_time_ratios
+		simulate_page_replacement simulate_cpu_scheduling simulate_disk_allocation`)
+	laboratory := strings.Fields(`compare frame_counts trace_path trace_column queue_slices boost_interval context_switch_cost occupied_blocks fit`)
+	all, twelve := 0, 0
 	for _, d := range catalogue(t) {
-		total += len(fmt.Sprintf(`{"name":%q,"description":%q,"inputSchema":%s},`, d.Name, d.Description, d.InputSchema.raw))
+		size := len(fmt.Sprintf(`{"name":%q,"description":%q,"inputSchema":%s},`, d.Name, d.Description, d.InputSchema.raw))
+		all += size
+		for _, p := range d.InputSchema.Properties {
+			if slices.Contains(laboratory, p.name) {
+				size -= len(fmt.Sprintf(`%q:%s,`, p.name, p.raw))
+			}
+		}
+		if slices.Contains(inherited, d.Name) {
+			twelve += size
+		}
 	}
-	t.Logf("%d bytes", total)
-	assert.Less(t, total, 24_000)
+	t.Logf("%d bytes, and %d for the twelve", all, twelve)
+	assert.Less(t, all, 24_000)
+	assert.Less(t, twelve, 9_000)
 }
