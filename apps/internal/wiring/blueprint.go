@@ -1,5 +1,5 @@
 // Package wiring assembles a server from its parts. It is the one place that
-// knows which implementation stands behind each port.
+// knows which implementation stands behind each port of core/policy.
 package wiring
 
 import (
