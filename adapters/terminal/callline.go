@@ -8,8 +8,8 @@ import (
 )
 
 // callLine is the command that calls a tool, quoted for a POSIX shell.
-func callLine(toolName string, arguments report.Value) string {
-	words := []string{"oslens", "call", shellWord(toolName)}
+func callLine(program, toolName string, arguments report.Value) string {
+	words := []string{shellWord(program), "call", shellWord(toolName)}
 	for _, argument := range arguments.Items {
 		words = append(words, shellWord(argument.Key)+"="+shellWord(cmp.Or(argument.Text, argument.String())))
 	}

@@ -57,7 +57,7 @@ func (p *Printer) Tool(t tool.Tool) error {
 		s.line(span{text: indent + "none"})
 	}
 	s.heading("Example")
-	s.line(span{text: indent + exampleCall(spec.Name, schema)})
+	s.line(span{text: indent + exampleCall(s.program, spec.Name, schema)})
 	return p.print(s)
 }
 

@@ -39,7 +39,7 @@ func (s *screen) finding(finding report.Value) {
 	}
 	if next := finding.Get("next_call"); next.Known() {
 		// Never wrapped, so that it can be copied.
-		s.line(detail("next"), span{callLine(next.Get("tool").Text, next.Get("arguments")), cyan})
+		s.line(detail("next"), span{callLine(s.program, next.Get("tool").Text, next.Get("arguments")), cyan})
 	}
 }
 

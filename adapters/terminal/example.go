@@ -9,7 +9,7 @@ import (
 
 // exampleCall is a command to try. A schema cannot suggest a telling input for a
 // simulation, so those come from the textbooks.
-func exampleCall(toolName string, schema report.Value) string {
+func exampleCall(program, toolName string, schema report.Value) string {
 	var arguments string
 	switch toolName {
 	case "simulate_page_replacement":
@@ -25,9 +25,9 @@ func exampleCall(toolName string, schema report.Value) string {
 	case "simulate_deadlock_avoidance":
 		arguments = "available=2,1 allocation='[[1,0],[1,2]]' maximum='[[4,2],[2,3]]'"
 	default:
-		return callLine(toolName, exampleArguments(schema))
+		return callLine(program, toolName, exampleArguments(schema))
 	}
-	return callLine(toolName, report.Value{}) + " " + arguments
+	return callLine(program, toolName, report.Value{}) + " " + arguments
 }
 
 // exampleArguments makes up a value for each required property of a schema.

@@ -35,6 +35,7 @@ type span struct {
 
 // screen collects one printout. All text enters through write, which makes it safe.
 type screen struct {
+	program    string
 	text       strings.Builder
 	width      int // 0 when lines may be any length
 	coloured   bool

@@ -17,6 +17,9 @@ import (
 
 // Printer writes to one stream. It is safe for concurrent use.
 type Printer struct {
+	// Program is the command in the example lines; "oslens" unless changed.
+	Program string
+
 	out      io.Writer
 	width    int  // 0 when lines may be any length, as in a pipe
 	redraws  bool // the stream understands escape codes
@@ -29,7 +32,7 @@ type Printer struct {
 // New returns a Printer that fits w. Colour and the progress bar are for
 // terminals only, subject to NO_COLOR and TERM=dumb; COLUMNS overrides the width.
 func New(w io.Writer) *Printer {
-	p := &Printer{out: w}
+	p := &Printer{Program: "oslens", out: w}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		p.redraws = os.Getenv("TERM") != "dumb" && enableEscapeCodes(file)
 		p.coloured = p.redraws && os.Getenv("NO_COLOR") == ""
@@ -100,7 +103,9 @@ func (p *Printer) EndProgress() {
 
 const eraseLine = "\r\x1b[K"
 
-func (p *Printer) screen() *screen { return &screen{width: p.width, coloured: p.coloured} }
+func (p *Printer) screen() *screen {
+	return &screen{program: p.Program, width: p.width, coloured: p.coloured}
+}
 
 func (p *Printer) print(s *screen) error {
 	p.EndProgress()

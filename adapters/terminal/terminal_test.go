@@ -16,7 +16,7 @@ import (
 func printed(t *testing.T, width int, toolName, result string) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, (&Printer{out: &out, width: width}).Result(toolName, json.RawMessage(result)))
+	require.NoError(t, (&Printer{Program: "oslens", out: &out, width: width}).Result(toolName, json.RawMessage(result)))
 	return out.String()
 }
 
@@ -89,7 +89,7 @@ func TestClipAndWrapStayWithinTheirWidth(t *testing.T) {
 
 func TestProgressIsRedrawnInPlaceAndErased(t *testing.T) {
 	var out strings.Builder
-	p := &Printer{out: &out, width: 40, redraws: true}
+	p := &Printer{Program: "oslens", out: &out, width: 40, redraws: true}
 	p.Progress(1, 4, "a message\nthat is too long")
 	p.Progress(1234, 0, "files")
 	p.EndProgress()
@@ -122,7 +122,7 @@ func shopTool(name, toolset string) tool.Tool {
 
 func TestCatalogueGroupsByToolset(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, (&Printer{out: &out}).Catalogue([]tool.Tool{shopTool("quote", "shop"), shopTool("audit", "books"), shopTool("estimate", "shop")}))
+	require.NoError(t, (&Printer{Program: "oslens", out: &out}).Catalogue([]tool.Tool{shopTool("quote", "shop"), shopTool("audit", "books"), shopTool("estimate", "shop")}))
 	assert.Equal(t, `shop
   quote     Prices an order.
   estimate  Prices an order.
@@ -134,7 +134,7 @@ books
 
 func TestToolExplainsItsArguments(t *testing.T) {
 	var out strings.Builder
-	p := &Printer{out: &out}
+	p := &Printer{Program: "oslens", out: &out}
 	require.NoError(t, p.Tool(shopTool("quote", "shop")))
 	assert.Equal(t, `quote (toolset shop)
 

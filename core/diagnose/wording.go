@@ -59,6 +59,9 @@ func (s *scene) summarize(report Report) string {
 	var sentences []string
 	if findings := report.Findings; len(findings) == 0 {
 		sentences = append(sentences, "Nothing wrong was found"+s.vitals()+".")
+		if s.unseenCPUs() >= hogPercent/100.0 {
+			sentences = append(sentences, "The work that keeps the CPUs busy cannot be seen from here.")
+		}
 	} else {
 		count := human.Count(len(findings)+report.Omitted, "finding", "findings")
 		sentences = append(sentences, fmt.Sprintf("%s, %s: %s.", count, worstWord(findings), findings[0].Title))

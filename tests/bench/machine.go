@@ -43,6 +43,8 @@ func (b bench) processes() {
 		ps.work = "list_processes"
 		b.call(ps, ps.work, `{"duration_seconds":0,"sort_by":"memory"}`, fmt.Sprintf(`"total_processes":%d`, size+2))
 	})
+	window := func() time.Duration { return 3 * time.Second }
+	b.call(contest{work: "diagnose_system", baseline: "its window", size: len(sleepers), goal: 1.33, rounds: 5, theirs: window}, "diagnose_system", `{}`, `"findings"`)
 	for _, sleeper := range sleepers {
 		end(sleeper)
 	}

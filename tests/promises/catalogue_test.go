@@ -104,7 +104,7 @@ func (s schema) limits() (limits []string) {
 	}
 	if s.Items != nil {
 		for _, limit := range s.Items.limits() {
-			limits = append(limits, "each "+limit)
+			limits = append(limits, "each "+strings.TrimPrefix(limit, "each "))
 		}
 	}
 	return limits

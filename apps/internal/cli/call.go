@@ -126,7 +126,7 @@ func (p *program) show(name string, result json.RawMessage, flags *callFlags) er
 	if flags.json {
 		_, err = fmt.Fprintf(p.Stdout, "%s\n", result)
 	} else {
-		err = terminal.New(p.Stdout).Result(name, result)
+		err = p.printer().Result(name, result)
 	}
 	if err == nil && flags.html != "" {
 		err = os.WriteFile(flags.html, p.blueprint.Builtin.Page(name, result), 0o644)

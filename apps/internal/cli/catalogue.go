@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"oslens.invalid/oslens.git/adapters/terminal"
 	"oslens.invalid/oslens.git/apps/internal/wiring"
 )
 
@@ -30,7 +29,7 @@ func (p *program) toolsCommand() *cobra.Command {
 					if err != nil {
 						return err
 					}
-					return terminal.New(p.Stdout).Tool(found)
+					return p.printer().Tool(found)
 				}
 				caller, err := p.localCaller(server)
 				if err != nil {
@@ -40,7 +39,7 @@ func (p *program) toolsCommand() *cobra.Command {
 				if err != nil {
 					return failure{err}
 				}
-				return terminal.New(p.Stdout).Catalogue(tools)
+				return p.printer().Catalogue(tools)
 			})
 		},
 	}

@@ -112,6 +112,12 @@ func refuseUnknownCommand(root *cobra.Command, words []string) error {
 	return fmt.Errorf("unknown command %.80q; %q lists the commands, and %q runs a tool", words[0], root.Name()+" --help", root.Name()+" call TOOL")
 }
 
+func (p *program) printer() *terminal.Printer {
+	printer := terminal.New(p.Stdout)
+	printer.Program = p.blueprint.Name
+	return printer
+}
+
 func (p *program) loadConfig(command *cobra.Command) (config.Loaded, error) {
 	overrides, err := flagOverrides(command.Flags())
 	if err != nil {

@@ -69,7 +69,7 @@ func getMemoryInfo(memory host.MemorySource, cgroups host.CgroupSource) tool.Too
 			out.Notef(estimateNote)
 		}
 		out.Summary = fmt.Sprintf("%s of %s RAM is in use (%s) and %s is available.", human.Bytes(m.UsedBytes()),
-			human.Bytes(m.TotalBytes), human.Percent(out.Memory.Percent), human.Bytes(m.AvailableBytes))
+			human.Bytes(m.TotalBytes), human.Percent(100*float64(m.UsedBytes())/float64(max(m.TotalBytes, 1))), human.Bytes(m.AvailableBytes))
 		out.addSwap(m.Swap)
 		switch limit, err := cgroups.OwnMemoryLimit(ctx); {
 		case err == nil && limit != nil && limit.LimitBytes < m.TotalBytes:

@@ -65,6 +65,9 @@ func listProcesses(processes host.ProcessSource, commands host.CommandSource) to
 		if in.SortBy == "memory_growth" && in.DurationSeconds == 0 {
 			return processList{}, tool.Invalidf(`"duration_seconds" is 0; "sort_by" memory_growth needs it above 0`)
 		}
+		if in.DurationSeconds > 0 { // CPU time comes in ticks of 10 ms, so a shorter window would measure only noise
+			in.DurationSeconds = max(in.DurationSeconds, 0.1)
+		}
 		order := orderFor(in.SortBy, in.DurationSeconds > 0)
 		want := in.needs() | order.needs
 		table, measured, err := measure(ctx, processes, want, in.DurationSeconds)
@@ -122,11 +125,6 @@ func measure(ctx context.Context, source host.ProcessSource, want host.ProcessFi
 		before, after host.ProcessTable
 		then, now     time.Time
 	)
-	// CPU time comes in ticks of 10 ms, so a shorter window would measure only noise.
-	const shortest = 0.1
-	if seconds > 0 {
-		seconds = max(seconds, shortest)
-	}
 	err := sampling.Window{DurationSeconds: seconds, IntervalSeconds: seconds}.Run(ctx, func(start time.Time) (err error) {
 		before, then = after, now
 		after, err = source.Processes(ctx, want)
