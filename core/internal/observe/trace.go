@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -23,6 +24,10 @@ const (
 	fewestLooks    = 8
 	// restPerLook is the pause after a look, against the time that it took.
 	restPerLook = 3
+	// A machine too starved for starvedLooks gets, after each, growerLooks more at just the mostGrowers that grew most.
+	starvedLooks = 5
+	growerLooks  = 4
+	mostGrowers  = 32
 
 	// Reading a thread costs as much as looking at three processes, so only so many
 	// are followed: first of any process, then only of those that run.
@@ -68,9 +73,36 @@ func (t *tracer) watch(ctx context.Context, end time.Time) error {
 		if time.Until(end) > window/3 {
 			t.follow(ctx, table.Value)
 		}
-		cost = time.Since(start)
+		if cost = time.Since(start); cost > window/starvedLooks {
+			t.watchGrowers(ctx, interval, end)
+		}
 		watched := time.Since(t.opening).Seconds()
 		tool.Progress(ctx, min(watched, window.Seconds()), window.Seconds(), "watched "+human.Decimal(watched, 1)+" s")
+	}
+}
+
+// watchGrowers keeps a leak visible where looking at every process takes too long to repeat.
+func (t *tracer) watchGrowers(ctx context.Context, interval time.Duration, end time.Time) {
+	rise := func(pid int) int64 {
+		glances := t.traces[pid].Glances
+		return int64(glances[len(glances)-1].RSSBytes) - int64(glances[0].RSSBytes)
+	}
+	growers := slices.DeleteFunc(slices.Collect(maps.Keys(t.traces)), func(pid int) bool { return rise(pid) <= 0 })
+	slices.SortFunc(growers, func(a, b int) int { return cmp.Compare(rise(b), rise(a)) })
+	growers = growers[:min(len(growers), mostGrowers)]
+	for range growerLooks {
+		pause := min(interval, time.Until(end)/2)
+		if len(growers) == 0 || pause <= 0 || sampling.Sleep(ctx, pause) != nil {
+			return
+		}
+		t.record(read(ctx, func(ctx context.Context) (table host.ProcessTable, _ error) {
+			for _, pid := range growers {
+				if process, err := t.source.Process(ctx, pid, host.WithMemory); err == nil {
+					table.Processes = append(table.Processes, process)
+				}
+			}
+			return table, nil
+		}))
 	}
 }
 

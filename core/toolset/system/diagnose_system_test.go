@@ -160,3 +160,15 @@ func TestDiagnosisIsCheapToOffer(t *testing.T) {
 	offered := diagnoseSystem(host.Machine{})
 	assert.LessOrEqual(t, len(offered.Spec().Name)+len(offered.Spec().Description)+len(offered.InputSchema()), 700)
 }
+
+func TestALeakIsFoundOnAMachineTooStarvedToLookAtOften(t *testing.T) {
+	oneStep := func(at float64) float64 { return 5e7 * math.Floor(min(at/2, 1)) }
+	for tableTime := 300 * time.Millisecond; tableTime <= 1300*time.Millisecond; tableTime += 100 * time.Millisecond {
+		for want, size := range []func(float64) float64{oneStep, oneMiBASecond} {
+			synctest.Test(t, func(t *testing.T) {
+				out := tooltest.Call[diagnosis](t, patient{processes: sizedProcess(size), tableTime: tableTime}.tool(t), `{}`)
+				assert.Len(t, out.Findings, want, "a table takes %v", tableTime)
+			})
+		}
+	}
+}
